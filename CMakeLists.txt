@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.25)
+project(warpwalk VERSION 0.1.0 LANGUAGES CXX)
+
+option(WARPWALK_CUDA "Build the CUDA back end, if the toolkit is found" ON)
+option(WARPWALK_TESTS "Build the tests and benchmarks" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+
+# What our own sources compile with. None of it reaches a user's program.
+add_library(warpwalk_internal INTERFACE)
+target_include_directories(warpwalk_internal INTERFACE include src kernels)
+target_compile_definitions(warpwalk_internal INTERFACE
+  WARPWALK_VERSION="${PROJECT_VERSION}"
+  # VNNI on; Highway's portable fallback in place of SSSE3 and of vectors with no fixed size.
+  HWY_WANT_AVX3_DL HWY_BROKEN_EMU128=0
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+target_compile_options(warpwalk_internal INTERFACE
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Wno-restrict -fno-math-errno
+                            -fno-semantic-interposition>)
+target_link_libraries(warpwalk_internal INTERFACE warpwalk_dependencies)
+
+file(GLOB host_sources CONFIGURE_DEPENDS
+  kernels/cpu/*.cpp src/options/*.cpp src/graph/*.cpp src/io/*.cpp src/train/*.cpp)
+add_library(warpwalk_host OBJECT ${host_sources})
+target_link_libraries(warpwalk_host PUBLIC warpwalk_internal)
+
+add_library(warpwalk_device OBJECT kernels/cuda/absent.cpp)
+target_link_libraries(warpwalk_device PUBLIC warpwalk_internal)
+
+add_library(warpwalk STATIC $<TARGET_OBJECTS:warpwalk_host> $<TARGET_OBJECTS:warpwalk_device>)
+target_include_directories(warpwalk PUBLIC include)
+target_link_libraries(warpwalk PRIVATE warpwalk_device)
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+list(FILTER command_sources EXCLUDE REGEX "main.cpp$")
+add_library(warpwalk_commands OBJECT ${command_sources})
+target_link_libraries(warpwalk_commands PUBLIC warpwalk_internal PRIVATE CLI11::CLI11)
+
+add_executable(warpwalk_cli src/cli/main.cpp)
+set_target_properties(warpwalk_cli PROPERTIES OUTPUT_NAME warpwalk)
+target_link_libraries(warpwalk_cli PRIVATE warpwalk_commands warpwalk)

@@ -1,0 +1,21 @@
+# scripts/install-dependencies.sh installs all of these on Debian and Ubuntu.
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(pugixml REQUIRED)
+
+# These ship no CMake package.
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_path(UTF8_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_library(MINIZIP_LIBRARY minizip REQUIRED)
+
+add_library(warpwalk_dependencies INTERFACE)
+target_include_directories(warpwalk_dependencies SYSTEM INTERFACE
+  ${RANDOM123_INCLUDE_DIR} ${UTF8_INCLUDE_DIR})
+target_link_libraries(warpwalk_dependencies INTERFACE
+  Threads::Threads ZLIB::ZLIB hwy::hwy hwy::hwy_contrib fmt::fmt nlohmann_json::nlohmann_json
+  pugixml::pugixml ${XXHASH_LIBRARY} ${MINIZIP_LIBRARY})

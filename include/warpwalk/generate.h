@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "warpwalk/graph.h"
+
+namespace warpwalk {
+
+struct GenerateOptions {
+  /// er: uniform pairs. sbm: equal communities. pa: preferential attachment. rmat: recursive
+  /// matrix.
+  std::string model = "er";
+  std::uint64_t nodes = 0;
+  std::uint64_t edges = 0;
+  std::uint32_t communities = 10;  ///< For sbm.
+  double mixing = 0.2;             ///< For sbm: the share of edges between communities.
+  std::uint64_t seed = 0;
+};
+
+struct GeneratedGraph {
+  Graph graph;
+  std::vector<std::uint32_t> communities;  ///< Per node, for sbm.
+};
+
+/// An undirected graph with exactly the nodes and distinct edges asked for, and no self-loop.
+GeneratedGraph generate_graph(const GenerateOptions& options, unsigned threads = 0);
+
+}  // namespace warpwalk

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "warpwalk/run.h"
+#include "warpwalk/vectors.h"
+#include "warpwalk/walks.h"
+
+namespace warpwalk {
+
+/// DeepWalk, or node2vec where p or q is not 1. docs/method.md explains the constants.
+struct TrainOptions : WalkOptions {
+  std::uint32_t dimensions = 128;
+  std::uint32_t window_size = 10;
+  std::uint32_t negatives = 5;
+  std::uint32_t epochs = 1;  ///< Each takes new walks.
+  double learning_rate = 0.07;
+  double weight_decay = 0.01;
+  double context_share =
+      0;  ///< A node's vector is its input row plus this much of its context row.
+  std::string aggregate = "mean";  ///< How new nodes start under `init`: mean, max or sum.
+};
+
+struct Model {
+  Vectors vectors;  ///< Zero for a node with no edge.
+  /// `inputs[a] . contexts[b] + log(visits[b])` ranks the nodes b that a is likely to link to.
+  Vectors inputs;
+  Vectors contexts;
+  Array<std::uint64_t> visits;
+  RunStats stats;
+};
+
+/// Throws InputError before any training if an option or file is wrong.
+Model train(const Graph& graph, const TrainOptions& options = {}, const DriverOptions& driver = {},
+            const Monitor& monitor = {});
+
+/// The user's own walks or sequences. They are read once, and then kept in a temporary file.
+class WalkCorpus {
+ public:
+  /// One walk a line. Rows follow `nodes` if it is given, and else the order of first appearance.
+  static WalkCorpus read(const std::string& path, const Names& nodes = {}, unsigned threads = 0,
+                         const Monitor& monitor = {});
+  const Names& names() const;
+
+  struct Spool;
+  const Spool& spool() const { return *spool_; }
+
+ private:
+  std::shared_ptr<const Spool> spool_;
+};
+
+/// `graph`, if given, has the corpus's names; new nodes under `init` then start from its edges.
+Model train(const WalkCorpus& corpus, const Graph* graph, const TrainOptions& options = {},
+            const DriverOptions& driver = {}, const Monitor& monitor = {});
+
+/// Opens what `DriverOptions::checkpoint` saved.
+Model load_model(const std::string& path);
+
+}  // namespace warpwalk

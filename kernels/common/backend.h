@@ -1,0 +1,77 @@
+// What the driver asks of a device. Spans are host memory; views and plans are the device's own.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/skipgram.h"
+#include "common/walk.h"
+
+namespace warpwalk {
+
+/// Work that has finished.
+struct Tally {
+  uint64_t items = 0;      ///< Tokens, for skip-gram.
+  double loss = 0;         ///< Summed over a sample of the work...
+  double loss_weight = 0;  ///< ...of this weight.
+
+  Tally& operator+=(const Tally& other) {
+    items += other.items;
+    loss += other.loss;
+    loss_weight += other.loss_weight;
+    return *this;
+  }
+};
+
+/// How updates may overlap.
+struct Concurrency {
+  uint32_t tiles_in_flight = 1;  ///< More than this would cost quality.
+  bool deterministic = false;
+};
+
+class WalkEngine {
+ public:
+  virtual ~WalkEngine() = default;
+  virtual const WalkPlan& plan() const = 0;
+  /// How many walks make a call worth its overhead.
+  virtual uint32_t batch_walks() const = 0;
+  /// Writes walks from number `first` on, each padded with kNoNode to the plan's length.
+  virtual void generate(uint64_t first, std::span<uint32_t> walks) = 0;
+  /// Counts the nodes of walks [first, first + count), on top of earlier calls.
+  virtual void count_visits(uint64_t first, uint32_t count) = 0;
+  /// The counts so far, per node. The next count starts from zero.
+  virtual std::vector<uint64_t> take_visits() = 0;
+};
+
+/// Training calls may return early, and then report work that an earlier call began.
+class SkipGramEngine {
+ public:
+  virtual ~SkipGramEngine() = default;
+  /// The most tokens that one call should bring. Fixed by the settings alone when deterministic.
+  virtual uint32_t batch_tokens() const = 0;
+  virtual uint32_t tiles_in_flight() const = 0;
+  virtual Tally train_walks(const WalkPlan& walks, uint64_t first, uint32_t count,
+                            RateRamp rate) = 0;
+  /// `stream` numbers these tokens, so that each call draws other negatives.
+  virtual Tally train_tokens(std::span<const Token> tokens, uint64_t stream, RateRamp rate) = 0;
+  /// Waits until the tables hold every update.
+  virtual Tally finish() = 0;
+};
+
+/// The host arrays behind a plan must outlive the engine made from it.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  virtual std::string name() const = 0;
+  virtual std::unique_ptr<Table> make_table(uint32_t rows, uint32_t dimensions,
+                                            TableStart start) = 0;
+  /// The plan's arrays are in host memory.
+  virtual std::unique_ptr<WalkEngine> make_walks(const WalkPlan& plan) = 0;
+  /// The plan's tables come from `make_table`; its noise and offsets are in host memory.
+  virtual std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan,
+                                                        Concurrency concurrency) = 0;
+};
+
+}  // namespace warpwalk

@@ -1,0 +1,55 @@
+// Skip-gram with negative sampling (Mikolov et al., 2013), a tile at a time: see docs/method.md.
+#pragma once
+
+#include <cmath>
+
+#include "common/alias.h"
+#include "common/table.h"
+#include "common/tile.h"
+
+namespace warpwalk {
+
+struct SkipGramPlan {
+  TableView inputs;
+  TableView contexts;
+  const AliasSlot* noise = nullptr;  ///< Per node: the law of the negatives.
+  const float* offsets = nullptr;    ///< Per node: log(negatives * noise / visits).
+  Tiling tiling;
+  uint64_t seed = 0;
+  float negatives = 0;
+  float decay = 0;
+};
+
+/// Writes two negatives of tile `tile`, in the stream that starts at step `stream`.
+template <class Philox>
+WW_HOST_DEVICE void draw_negatives(const SkipGramPlan& plan, uint64_t stream, uint64_t tile,
+                                   uint32_t pair, uint32_t* nodes) {
+  const RandomBlock bits =
+      random_block<Philox>(plan.seed, Purpose::kNegatives, mix_bits(stream) + tile, pair);
+  const uint32_t first = scale_below(bits.a, plan.contexts.rows);
+  const uint32_t second = scale_below(bits.c, plan.contexts.rows);
+  nodes[0] = resolve_alias(plan.noise[first], first, bits.b);
+  nodes[1] = resolve_alias(plan.noise[second], second, bits.d);
+}
+
+/// The weight of a column drawn `draws` times as a negative, per unit of a centre's pair weight.
+WW_HOST_DEVICE inline float negative_share(const SkipGramPlan& plan, uint32_t draws) {
+  return plan.negatives * static_cast<float>(draws) / kTileNegatives;
+}
+
+/// The derivative of the log-likelihood by the score, for given weights as a pair and a negative.
+WW_HOST_DEVICE inline float score_gradient(float positive, float negative, float sigmoid) {
+  return positive - (positive + negative) * sigmoid;
+}
+
+WW_HOST_DEVICE inline float score_loss(float positive, float negative, float score) {
+  const float softplus = greater(score, 0.0F) + log1pf(expf(-fabsf(score)));
+  return (positive + negative) * softplus - positive * score;
+}
+
+/// The loss costs more than the gradient, so only some tiles measure it.
+WW_HOST_DEVICE inline bool measures_loss(uint64_t stream, uint64_t tile) {
+  return (stream == 0 && tile == 0) || mix_bits(mix_bits(stream) + tile) % 256 == 0;
+}
+
+}  // namespace warpwalk

@@ -1,0 +1,74 @@
+// A table of vectors and its optimiser, row-wise Adagrad (Duchi et al., 2011).
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "common/random.h"
+
+namespace warpwalk {
+
+/// Rows are padded with zeros to whole cache lines, which is also a tensor core's step.
+inline constexpr uint32_t kRowMultiple = 16;
+
+struct TableView {
+  float* values = nullptr;
+  float* accumulators = nullptr;  ///< Per row: the sum so far of its gradients' mean squares.
+  uint32_t rows = 0;
+  uint32_t dimensions = 0;
+  uint32_t stride = 0;
+
+  WW_HOST_DEVICE float* row(uint32_t index) const { return values + uint64_t{index} * stride; }
+};
+
+/// Values start uniform in +-`spread`.
+struct TableStart {
+  uint64_t seed = 0;
+  float spread = 0;
+  float accumulator = 0;
+};
+
+/// Sets values [4 * quad, 4 * quad + 4) of a row.
+template <class Philox>
+WW_HOST_DEVICE void start_quad(const TableView& table, const TableStart& start, uint32_t row,
+                               uint32_t quad) {
+  RandomBlock bits{};
+  if (start.spread != 0) bits = random_block<Philox>(start.seed, Purpose::kInitialRow, row, quad);
+  const auto set = [&](uint32_t column, uint32_t word) {
+    const bool random = column < table.dimensions && start.spread != 0;
+    table.row(row)[column] = random ? (2 * unit_float(word) - 1) * start.spread : 0;
+  };
+  set(4 * quad, bits.a);
+  set(4 * quad + 1, bits.b);
+  set(4 * quad + 2, bits.c);
+  set(4 * quad + 3, bits.d);
+  if (quad == 0) table.accumulators[row] = start.accumulator;
+}
+
+/// What a gradient is multiplied by, given the accumulator with that gradient already added.
+WW_HOST_DEVICE inline float adagrad_scale(float rate, float accumulator) {
+  return rate / sqrtf(accumulator);
+}
+
+/// The learning rate at the two ends of a batch.
+struct RateRamp {
+  float first = 0;
+  float last = 0;
+
+  WW_HOST_DEVICE float at(uint64_t index, uint64_t count) const {
+    return first + (last - first) * (static_cast<float>(index) / static_cast<float>(count));
+  }
+};
+
+/// Owns a table on some device. Transfers wait for that device, and hold rows without padding.
+class Table {
+ public:
+  virtual ~Table() = default;
+  virtual TableView view() const = 0;
+  virtual void read_rows(uint32_t first, std::span<float> values) const = 0;
+  virtual void write_rows(uint32_t first, std::span<const float> values) = 0;
+  virtual void read_accumulators(uint32_t first, std::span<float> values) const = 0;
+  virtual void write_accumulators(uint32_t first, std::span<const float> values) = 0;
+};
+
+}  // namespace warpwalk

@@ -1,0 +1,83 @@
+// How a stream of walks is cut into tiles, so that each pair in a window is counted exactly once.
+//
+// Walks lie end to end. A tile owns the pairs whose later position is among its fresh tokens, and
+// looks back over earlier tokens for their partners. Short walks therefore share a tile, and long
+// ones span several. A window too wide for one look back takes several rounds.
+#pragma once
+
+#include "common/portable.h"
+
+namespace warpwalk {
+
+inline constexpr uint32_t kTilePositions = 80;
+inline constexpr uint32_t kTileNegatives = 32;
+inline constexpr uint32_t kTileColumns = kTilePositions + kTileNegatives;
+
+struct alignas(8) Token {
+  uint32_t node;
+  uint32_t depth;  ///< How many tokens of the same walk come before it.
+};
+
+/// One tile. Its positions are the `old` tokens that it looks back on, then the fresh ones.
+struct Tile {
+  uint32_t first_fresh;  ///< Index in the stream.
+  uint32_t old;
+  uint32_t positions;
+  uint32_t gap;  ///< Tokens between the old and the fresh; zero in the first round.
+
+  WW_HOST_DEVICE uint32_t stream_index(uint32_t position) const {
+    return first_fresh + position - old - (position < old ? gap : 0);
+  }
+
+  /// A fresh position, at most `reach` tokens from its partners, pairs with
+  /// [partners_begin, partners_end).
+  WW_HOST_DEVICE uint32_t partners_begin(uint32_t position, uint32_t reach) const {
+    return position + gap - lesser(reach, position + gap);
+  }
+  WW_HOST_DEVICE uint32_t partners_end(uint32_t position) const {
+    return gap == 0 ? position : old;
+  }
+
+  /// The pair's weight times the window: the chance that word2vec's shortened window holds it.
+  WW_HOST_DEVICE uint32_t pair_count(uint32_t partner, uint32_t position, uint32_t window) const {
+    return window + 1 - (position - partner + gap);
+  }
+};
+
+struct Tiling {
+  uint32_t window = 0;
+  uint32_t fresh = 0;
+  uint32_t lookback = 0;
+  uint32_t rounds = 0;
+
+  /// `equal_lengths` promises that every walk has exactly `longest` tokens.
+  static Tiling of(uint32_t window, uint32_t longest, bool equal_lengths) {
+    if (equal_lengths && longest <= kTilePositions) {
+      return {window, kTilePositions / longest * longest, 0, 1};
+    }
+    const uint32_t reach = greater(lesser(window, longest - 1), 1U);
+    const uint32_t lookback = lesser(reach, kTilePositions / 2);
+    return {window, kTilePositions - lookback, lookback, divide_up(reach, lookback)};
+  }
+
+  WW_HOST_DEVICE uint64_t tile_count(uint32_t tokens) const {
+    return uint64_t{divide_up(tokens, fresh)} * rounds;
+  }
+
+  /// A tile with no positions has no pairs.
+  WW_HOST_DEVICE Tile tile(uint64_t index, const Token* stream, uint32_t tokens) const {
+    const auto first = static_cast<uint32_t>(rounds == 1 ? index : index / rounds) * fresh;
+    const auto gap = static_cast<uint32_t>(rounds == 1 ? 0 : index % rounds) * lookback;
+    const uint32_t reach = lookback == 0 ? 0 : lesser(stream[first].depth, window);
+    if (gap > 0 && reach <= gap) return {first, 0, 0, gap};
+    const uint32_t old = lesser(reach - gap, lookback);
+    return {first, old, old + lesser(fresh, tokens - first), gap};
+  }
+};
+
+/// Whether a place in a padded walk belongs in the stream. A walk of one node has no pairs.
+WW_HOST_DEVICE inline bool is_token(const uint32_t* walk, uint32_t depth) {
+  return walk[greater(depth, 1U)] != kNoNode;
+}
+
+}  // namespace warpwalk

@@ -1,0 +1,93 @@
+#include "cpu/backend.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cpu/buffer.h"
+#include "cpu/parallel.h"
+#include "cpu/philox.h"
+#include "cpu/skipgram.h"
+#include "cpu/tile_work.h"
+#include "cpu/walks.h"
+
+namespace warpwalk::cpu {
+namespace {
+
+class HostTable final : public Table {
+ public:
+  HostTable(uint32_t rows, uint32_t dimensions, TableStart start, unsigned threads)
+      : values_(uint64_t{rows} * round_up(dimensions, kRowMultiple)),
+        accumulators_(rows),
+        view_{values_.data(), accumulators_.data(), rows, dimensions,
+              round_up(dimensions, kRowMultiple)} {
+    parallel_for(threads, rows, 4096, [&](uint64_t begin, uint64_t end, unsigned) {
+      for (auto row = static_cast<uint32_t>(begin); row < end; ++row) {
+        for (uint32_t quad = 0; 4 * quad < dimensions; ++quad) {
+          start_quad<Philox>(view_, start, row, quad);
+        }
+      }
+    });
+  }
+
+  TableView view() const override { return view_; }
+
+  void read_rows(uint32_t first, std::span<float> values) const override {
+    for (size_t at = 0; at < values.size(); at += view_.dimensions) {
+      std::copy_n(view_.row(first++), view_.dimensions, &values[at]);
+    }
+  }
+
+  void write_rows(uint32_t first, std::span<const float> values) override {
+    for (size_t at = 0; at < values.size(); at += view_.dimensions) {
+      std::copy_n(&values[at], view_.dimensions, view_.row(first++));
+    }
+  }
+
+  void read_accumulators(uint32_t first, std::span<float> values) const override {
+    std::copy_n(view_.accumulators + first, values.size(), values.begin());
+  }
+
+  void write_accumulators(uint32_t first, std::span<const float> values) override {
+    std::ranges::copy(values, view_.accumulators + first);
+  }
+
+ private:
+  Buffer<float> values_;
+  Buffer<float> accumulators_;
+  TableView view_;
+};
+
+class HostBackend final : public Backend {
+ public:
+  explicit HostBackend(unsigned threads) : threads_(threads) {}
+
+  std::string name() const override {
+    return fmt::format("cpu ({}, {} thread{})", simd_name(), threads_, threads_ == 1 ? "" : "s");
+  }
+
+  std::unique_ptr<Table> make_table(uint32_t rows, uint32_t dimensions, TableStart start) override {
+    return std::make_unique<HostTable>(rows, dimensions, start, threads_);
+  }
+
+  std::unique_ptr<WalkEngine> make_walks(const WalkPlan& plan) override {
+    return make_walk_engine(plan, threads_);
+  }
+
+  std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan,
+                                                Concurrency concurrency) override {
+    if (concurrency.deterministic) return make_rounds(plan, threads_, concurrency.tiles_in_flight);
+    return make_hogwild(plan, std::min(threads_, concurrency.tiles_in_flight));
+  }
+
+ private:
+  unsigned threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(unsigned threads) {
+  return std::make_unique<HostBackend>(threads);
+}
+
+}  // namespace warpwalk::cpu

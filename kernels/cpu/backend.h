@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "common/backend.h"
+
+namespace warpwalk::cpu {
+
+std::unique_ptr<Backend> make_backend(unsigned threads);
+
+}  // namespace warpwalk::cpu

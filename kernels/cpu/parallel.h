@@ -1,0 +1,19 @@
+// Threads live only for a call, so the library is safe to fork and shares no runtime with its host.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace warpwalk::cpu {
+
+/// `requested`, or if that is zero, the cores that the affinity mask and the CPU quota allow.
+unsigned resolve_threads(unsigned requested);
+
+/// Runs `work(thread)` on `threads` threads at once, and rethrows the lowest thread's failure.
+void run_threads(unsigned threads, const std::function<void(unsigned)>& work);
+
+/// Hands out [0, count) in order, as ranges of `grain`, to `work(begin, end, thread)`.
+void parallel_for(unsigned threads, std::uint64_t count, std::uint64_t grain,
+                  const std::function<void(std::uint64_t, std::uint64_t, unsigned)>& work);
+
+}  // namespace warpwalk::cpu

@@ -1,0 +1,392 @@
+// The three products of a tile, in SIMD. Nodes are numbered by first appearance, so the pair counts
+// lie near the diagonal; bit masks over pairs of columns skip the rest.
+#include <algorithm>
+#include <numbers>
+
+#include "cpu/tile_work.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/tile_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/products-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace warpwalk::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr size_t kGroupRows = TileScratch::kGroupRows;
+constexpr size_t kMostPairs = 6;  // Twelve sums fit the sixteen registers of AVX2.
+constexpr size_t kMostVectors = kLanes >= 16 ? 4 : 2;
+
+/// Racy by design (Hogwild): another thread's step on the same row may be lost.
+HWY_INLINE void step_row(const TableView& table, uint32_t node, const float* gradient,
+                         float mean_square, float rate) {
+  const float scale = adagrad_scale(rate, table.accumulators[node] += mean_square);
+  if (scale == 0) return;
+  float* row = table.row(node);
+  const size_t stride = table.stride;
+  HWY_UNROLL(4)
+  for (size_t at = 0; at < stride; at += kLanes) {
+    const Floats value = hn::Load(kFloats, row + at);
+    hn::Store(hn::MulAdd(hn::Set(kFloats, scale), hn::Load(kFloats, gradient + at), value), kFloats,
+              row + at);
+  }
+}
+
+class TileKernel {
+ public:
+  TileKernel(const TileJob& job, TileScratch& scratch)
+      : job_(job),
+        plan_(*job.plan),
+        nodes_(*job.nodes),
+        scratch_(scratch),
+        stride_(plan_.inputs.stride),
+        width_(round_up(stride_, 2 * kLanes)),
+        pair_words_(scratch.width + TileScratch::kPairPadding) {}
+
+  Tally run() {
+    if (nodes_.centres == 0) return {};
+    count_pairs();
+    survey_pairs();
+    load_centres();
+    load_columns();
+    for (size_t first = 0; first < nodes_.centres; first += kLanes) score_block(first);
+    update_centres();
+    update_columns();
+    prefetch_rows(HeldGradients::kRows);
+    std::memset(scratch_.pair_counts, 0, nodes_.centres * sizeof scratch_.pair_counts[0]);
+    return tally_;
+  }
+
+ private:
+  HWY_NOINLINE void count_pairs() {
+    const Tile tile = nodes_.tile;
+    for (uint32_t position = tile.old; position < tile.positions; ++position) {
+      const size_t later = nodes_.slot[position];
+      const uint32_t begin = tile.partners_begin(position, nodes_.reach[position]);
+      const uint32_t end = tile.partners_end(position);
+      auto count = static_cast<float>(tile.pair_count(begin, position, plan_.tiling.window));
+      for (uint32_t partner = begin; partner < end; ++partner) {
+        const size_t earlier = nodes_.slot[partner];
+        scratch_.pair_counts[later][earlier] += count;
+        scratch_.pair_counts[earlier][later] += count;
+        count += 1;
+      }
+    }
+  }
+
+  /// Finds each node's mass, the columns that each group needs, and a scale that cannot overflow.
+  HWY_NOINLINE void survey_pairs() {
+    const hn::Repartition<uint64_t, decltype(kFloats)> column_pairs;
+    std::fill(std::begin(scratch_.mass), std::end(scratch_.mass), 0.0F);
+    for (size_t first = 0; first < nodes_.centres; first += kGroupRows) {
+      uint64_t paired = 0;
+      for (size_t at = 0; at < nodes_.centres; at += kLanes) {
+        Floats sum = hn::Load(kFloats, &scratch_.pair_counts[first][at]);
+        for (size_t r = 1; r < kGroupRows; ++r) {
+          sum = hn::Add(sum, hn::Load(kFloats, &scratch_.pair_counts[first + r][at]));
+        }
+        hn::Store(hn::Add(sum, hn::Load(kFloats, scratch_.mass + at)), kFloats, scratch_.mass + at);
+        uint8_t bits[8]{};
+        const auto empty = hn::Eq(hn::BitCast(column_pairs, sum), hn::Zero(column_pairs));
+        hn::StoreMaskBits(column_pairs, hn::Not(empty), bits);
+        paired |= uint64_t{bits[0]} << (at / 2);
+      }
+      paired_[first / kGroupRows] = paired;
+    }
+    float total = 0;
+    float heaviest = 1;
+    for (size_t centre = 0; centre < nodes_.centres; ++centre) {
+      total += scratch_.mass[centre];
+      heaviest = std::max(heaviest, scratch_.mass[centre]);
+    }
+    uint32_t most_draws = 0;
+    for (size_t column = 0; column < nodes_.columns; ++column) {
+      negatives_ |= uint64_t{nodes_.draws[column] > 0} << (column / 2);
+      most_draws = std::max<uint32_t>(most_draws, nodes_.draws[column]);
+    }
+    // Gradients of one sign then add up to under 2^15 in any row or column.
+    const float bound =
+        std::max({heaviest, heaviest * plan_.negatives, total * negative_share(plan_, most_draws)});
+    gradient_one_ = 32000 / bound;
+    if (nodes_.measures_loss) tally_.loss_weight = total;
+  }
+
+  const float* row_or_zeros(const TableView& table, size_t index, size_t count) const {
+    return index < count ? table.row(nodes_.node[index]) : scratch_.zero_row.data();
+  }
+
+  HWY_NOINLINE void load_centres() {
+    for (size_t first = 0; first < nodes_.centres; first += kLanes) {
+      const float* rows[kLanes];
+      for (size_t i = 0; i < kLanes; ++i) {
+        rows[i] = row_or_zeros(plan_.inputs, first + i, nodes_.centres);
+      }
+      int32_t* pairs = &scratch_.centre_pairs[first / 2 * pair_words_];
+      int32_t* lanes = &scratch_.centre_lanes[first * width_ / 2];
+      for (size_t at = 0; at < width_; at += 2 * kLanes) {
+        Words square[kLanes];
+        HWY_UNROLL(8)
+        for (size_t i = 0; i < kLanes; i += 2) {
+          const Shorts even = to_fixed(rows[i], at, stride_);
+          const Shorts odd = to_fixed(rows[i + 1], at, stride_);
+          store_paired(even, odd, pairs + i / 2 * pair_words_ + at);
+          square[i] = hn::BitCast(kWords, even);
+          square[i + 1] = hn::BitCast(kWords, odd);
+        }
+        transpose(square);
+        HWY_UNROLL(16)
+        for (size_t i = 0; i < kLanes; ++i) {
+          hn::Store(square[i], kWords, lanes + (at / 2 + i) * kLanes);
+        }
+      }
+    }
+  }
+
+  HWY_NOINLINE void load_columns() {
+    for (size_t column = 0; column < nodes_.columns; column += 2) {
+      const float* even_row = row_or_zeros(plan_.contexts, column, nodes_.columns);
+      const float* odd_row = row_or_zeros(plan_.contexts, column + 1, nodes_.columns);
+      int32_t* pairs = &scratch_.column_pairs[column / 2 * pair_words_];
+      int32_t* words = &scratch_.column_words[column / 2 * pair_words_];
+      for (size_t at = 0; at < width_; at += 2 * kLanes) {
+        const Shorts even = to_fixed(even_row, at, stride_);
+        const Shorts odd = to_fixed(odd_row, at, stride_);
+        store_paired(even, odd, pairs + at);
+        hn::Store(hn::BitCast(kWords, even), kWords, words + at);
+        hn::Store(hn::BitCast(kWords, odd), kWords, words + at + kLanes);
+      }
+    }
+    for (size_t column = 0; column < nodes_.columns; ++column) {
+      offsets_[column] = plan_.offsets[nodes_.node[column]];
+    }
+    std::memset(scratch_.by_column, 0,
+                round_up(nodes_.columns, kGroupRows) * sizeof scratch_.by_column[0]);
+  }
+
+  template <size_t kPairs = kMostPairs>
+  HWY_INLINE void dot_some(size_t count, const int32_t* centres, const int32_t* const* pairs,
+                           int32_t* dots) const {
+    if (count == kPairs) {
+      dot_columns<kPairs>(centres, pairs, width_ / 2, dots);
+    } else if constexpr (kPairs > 1) {
+      dot_some<kPairs - 1>(count, centres, pairs, dots);
+    }
+  }
+
+  /// Scores one vector of centres against the columns that matter to it.
+  HWY_NOINLINE void score_block(size_t first) {
+    uint64_t active = negatives_;
+    for (size_t r = 0; r < kLanes; r += kGroupRows) active |= paired_[(first + r) / kGroupRows];
+    for (size_t left = std::popcount(active); left > 0;) {
+      const size_t count = divide_up(left, divide_up(left, kMostPairs));
+      size_t pair[kMostPairs]{};
+      const int32_t* words[kMostPairs]{};
+      for (size_t i = 0; i < count; ++i, active &= active - 1) {
+        pair[i] = std::countr_zero(active);
+        words[i] = &scratch_.column_words[pair[i] * pair_words_];
+      }
+      HWY_ALIGN int32_t dots[2 * kMostPairs * kLanes];
+      prefetch_rows(2);
+      dot_some(count, &scratch_.centre_lanes[first * width_ / 2], words, dots);
+      for (size_t i = 0; i < count; ++i) {
+        const Words even = store_gradients(first, 2 * pair[i], dots + 2 * i * kLanes);
+        const Words odd = store_gradients(first, 2 * pair[i] + 1, dots + (2 * i + 1) * kLanes);
+        hn::Store(hn::Or(hn::And(even, hn::Set(kWords, 0xFFFF)), hn::ShiftLeft<16>(odd)), kWords,
+                  &scratch_.by_column_pair[pair[i]][first]);
+      }
+      if (nodes_.measures_loss) {
+        for (size_t i = 0; i < 2 * count; ++i) {
+          add_loss(first, 2 * pair[i / 2] + i % 2, dots + i * kLanes);
+        }
+      }
+      left -= count;
+    }
+  }
+
+  /// `score_gradient`, for a vector of centres.
+  HWY_INLINE Words store_gradients(size_t first, size_t column, const int32_t* dots) {
+    constexpr float kLog2E = std::numbers::log2e_v<float>;
+    const Floats sigmoid =
+        logistic_of_exponent(hn::MulAdd(hn::ConvertTo(kFloats, hn::Load(kWords, dots)),
+                                        hn::Set(kFloats, -kLog2E / (kFixedOne * kFixedOne)),
+                                        hn::Set(kFloats, offsets_[column] * kLog2E)));
+    const Floats positive = hn::Load(kFloats, &scratch_.pair_counts[column][first]);
+    const Floats both = hn::MulAdd(hn::Set(kFloats, negative_share(plan_, nodes_.draws[column])),
+                                   hn::Load(kFloats, scratch_.mass + first), positive);
+    const Words gradient = hn::NearestInt(
+        hn::Mul(hn::NegMulAdd(both, sigmoid, positive), hn::Set(kFloats, gradient_one_)));
+    const hn::Rebind<int16_t, decltype(kWords)> halves;
+    hn::StoreU(hn::DemoteTo(halves, gradient), halves, &scratch_.by_column[column][first]);
+    return gradient;
+  }
+
+  HWY_NOINLINE void add_loss(size_t first, size_t column, const int32_t* dots) {
+    const float share = negative_share(plan_, nodes_.draws[column]);
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      const float score = static_cast<float>(dots[lane]) / (kFixedOne * kFixedOne);
+      tally_.loss += score_loss(scratch_.pair_counts[column][first + lane],
+                                share * scratch_.mass[first + lane], score - offsets_[column]);
+    }
+  }
+
+  HWY_NOINLINE void update_centres() {
+    for (size_t first = 0; first < nodes_.centres; first += kGroupRows) {
+      const RowMix mix{paired_[first / kGroupRows] | negatives_,
+                       reinterpret_cast<const char*>(&scratch_.by_column_pair[0][first]),
+                       sizeof scratch_.by_column_pair[0],
+                       sizeof(int32_t),
+                       scratch_.column_pairs.data(),
+                       pair_words_};
+      update_group(mix, plan_.inputs, first, nodes_.centres, 0);
+    }
+  }
+
+  HWY_NOINLINE void update_columns() {
+    const uint64_t every_centre = (uint64_t{1} << divide_up(nodes_.centres, 2)) - 1;
+    for (size_t first = 0; first < nodes_.columns; first += kGroupRows) {
+      const bool has_negative = (negatives_ >> (first / 2)) % (1 << kGroupRows / 2) != 0;
+      const RowMix mix{has_negative ? every_centre : paired_[first / kGroupRows],
+                       reinterpret_cast<const char*>(scratch_.by_column[first]),
+                       sizeof(int32_t),
+                       sizeof scratch_.by_column[0],
+                       scratch_.centre_pairs.data(),
+                       pair_words_};
+      update_group(mix, plan_.contexts, first, nodes_.columns, kTilePositions);
+    }
+  }
+
+  struct Group {
+    const float* rows[kGroupRows];
+    float decays[kGroupRows];
+    Floats squares[kGroupRows];
+    float* gradients;
+    float unit;
+  };
+
+  HWY_INLINE void update_group(const RowMix& mix, const TableView& table, size_t first,
+                               size_t count, size_t first_held) {
+    HeldGradients* hold = job_.hold;
+    const float per_count = 1.0F / static_cast<float>(plan_.tiling.window);
+    Group group;
+    group.gradients =
+        hold ? &hold->rows[(first_held + first) * stride_] : scratch_.gradients.data();
+    group.unit = per_count / (gradient_one_ * kFixedOne);
+    for (size_t r = 0; r < kGroupRows; ++r) {
+      group.rows[r] = row_or_zeros(table, first + r, count);
+      group.decays[r] = plan_.decay * per_count * scratch_.mass[first + r];
+      group.squares[r] = hn::Zero(kFloats);
+    }
+    sum_gradients(mix, group, 0);
+    for (size_t r = 0; r < kGroupRows && first + r < count; ++r) {
+      const float mean_square = hn::GetLane(hn::SumOfLanes(kFloats, group.squares[r])) /
+                                static_cast<float>(table.dimensions);
+      if (hold) {
+        hold->mean_square[first_held + first + r] = mean_square;
+      } else {
+        step_row(table, nodes_.node[first + r], group.gradients + r * stride_, mean_square,
+                 job_.rate);
+      }
+    }
+  }
+
+  template <size_t kVectors = kMostVectors>
+  HWY_INLINE void sum_gradients(const RowMix& mix, Group& group, size_t at) {
+    const size_t stride = stride_;
+    for (; at + kVectors * kLanes <= stride; at += kVectors * kLanes) {
+      if (at % 64 == 0) prefetch_rows(at % 128 == 0 ? 2 : 1);
+      Words sums[kGroupRows][kVectors];
+      mix_rows(mix, at, sums);
+      HWY_UNROLL(16)
+      for (size_t i = 0; i < kGroupRows * kVectors; ++i) {
+        const size_t r = i / kVectors;
+        const size_t place = at + i % kVectors * kLanes;
+        const Floats pull =
+            hn::Mul(hn::ConvertTo(kFloats, sums[r][i % kVectors]), hn::Set(kFloats, group.unit));
+        const Floats gradient = hn::NegMulAdd(hn::Set(kFloats, group.decays[r]),
+                                              hn::Load(kFloats, group.rows[r] + place), pull);
+        group.squares[r] = hn::MulAdd(gradient, gradient, group.squares[r]);
+        hn::Store(gradient, kFloats, group.gradients + r * stride + place);
+      }
+    }
+    if constexpr (kVectors > 1) sum_gradients<kVectors - 1>(mix, group, at);
+  }
+
+  /// The next tile's rows are asked for a few at a time, so that they arrive behind the products.
+  HWY_INLINE void prefetch_rows(size_t count) {
+    const TileNodes* next = job_.upcoming;
+    if (next == nullptr) return;
+    const size_t end = std::min<size_t>(prefetched_ + count, next->centres + next->columns);
+    for (; prefetched_ < end; ++prefetched_) {
+      const bool centre = prefetched_ < next->centres;
+      const TableView& table = centre ? plan_.inputs : plan_.contexts;
+      const uint32_t node = next->node[centre ? prefetched_ : prefetched_ - next->centres];
+      const float* row = table.row(node);
+      for (size_t at = 0; at < stride_; at += kRowMultiple) __builtin_prefetch(row + at, 0, 2);
+      __builtin_prefetch(table.accumulators + node, 0, 2);
+      if (!centre) __builtin_prefetch(plan_.offsets + node, 0, 2);
+    }
+  }
+
+  const TileJob job_;
+  const SkipGramPlan plan_;
+  const TileNodes& nodes_;
+  TileScratch& scratch_;
+  const size_t stride_;
+  const size_t width_;
+  const size_t pair_words_;
+  uint64_t paired_[kTilePositions / kGroupRows]{};  ///< Per group: column pairs in its windows.
+  uint64_t negatives_ = 0;                          ///< Column pairs that hold a negative.
+  float offsets_[kTileColumns]{};
+  float gradient_one_ = 0;
+  size_t prefetched_ = 0;
+  Tally tally_;
+};
+
+}  // namespace
+
+Tally train_tile_simd(const TileJob& job, TileScratch& scratch) {
+  return TileKernel(job, scratch).run();
+}
+
+void apply_held_simd(const SkipGramPlan& plan, const HeldGradients& held, uint32_t part,
+                     uint32_t parts) {
+  const auto apply = [&](const TableView& table, uint32_t count, size_t first_held) HWY_ATTR {
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t node = held.nodes.node[i];
+      // Sixteen accumulators share a cache line, and so an owner.
+      if (scale_below(node / 16 * 0x9E3779B1U, parts) != part) continue;
+      step_row(table, node, &held.rows[(first_held + i) * table.stride],
+               held.mean_square[first_held + i], held.rate);
+    }
+  };
+  apply(plan.inputs, held.nodes.centres, 0);
+  apply(plan.contexts, held.nodes.columns, kTilePositions);
+}
+
+const char* target_name() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace warpwalk::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warpwalk::cpu {
+
+HWY_EXPORT(train_tile_simd);
+HWY_EXPORT(apply_held_simd);
+HWY_EXPORT(target_name);
+
+Tally train_tile(const TileJob& job, TileScratch& scratch) {
+  return HWY_DYNAMIC_DISPATCH(train_tile_simd)(job, scratch);
+}
+
+void apply_held(const SkipGramPlan& plan, const HeldGradients& held, uint32_t part,
+                uint32_t parts) {
+  HWY_DYNAMIC_DISPATCH(apply_held_simd)(plan, held, part, parts);
+}
+
+const char* simd_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
+}  // namespace warpwalk::cpu
+#endif

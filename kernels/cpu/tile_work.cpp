@@ -1,0 +1,51 @@
+#include "cpu/tile_work.h"
+
+#include "cpu/philox.h"
+
+namespace warpwalk::cpu {
+
+void TileNodes::collect(const SkipGramPlan& plan, std::span<const Token> tokens, uint64_t stream,
+                        uint64_t index) {
+  tile = plan.tiling.tile(index, tokens.data(), static_cast<uint32_t>(tokens.size()));
+  measures_loss = warpwalk::measures_loss(stream, index);
+  centres = columns = 0;
+  if (tile.positions == 0) return;
+
+  std::array<uint32_t, kTileNegatives> negatives{};
+  for (uint32_t i = 0; i < kTileNegatives; i += 2) {
+    draw_negatives<Philox>(plan, stream, index, i / 2, &negatives[i]);
+  }
+
+  constexpr uint32_t kHashBits = 11;
+  std::array<std::uint8_t, 1 << kHashBits> seen{};  // A column plus one, by open addressing.
+  uint32_t count = 0;
+  const auto column_of = [&](uint32_t id) {
+    uint32_t at = (id * 0x9E3779B1U) >> (32 - kHashBits);
+    while (seen[at] != 0 && node[seen[at] - 1] != id) at = (at + 1) % seen.size();
+    if (seen[at] == 0) {
+      node[count] = id;
+      seen[at] = static_cast<std::uint8_t>(++count);
+    }
+    return static_cast<std::uint8_t>(seen[at] - 1);
+  };
+  for (uint32_t position = 0; position < tile.positions; ++position) {
+    const Token token = tokens[tile.stream_index(position)];
+    slot[position] = column_of(token.node);
+    reach[position] = lesser(token.depth, plan.tiling.window);
+  }
+  centres = count;
+  draws.fill(0);
+  for (const uint32_t negative : negatives) ++draws[column_of(negative)];
+  columns = count;
+}
+
+TileScratch::TileScratch(uint32_t stride)
+    : width(round_up(stride, 32)),
+      centre_pairs(size_t{kTilePositions / 2} * (width + kPairPadding)),
+      column_pairs(size_t{kTileColumns / 2} * (width + kPairPadding)),
+      centre_lanes(size_t{kTilePositions / 2} * width),
+      column_words(size_t{kTileColumns / 2} * (width + kPairPadding)),
+      gradients(size_t{kGroupRows} * width),
+      zero_row(width) {}
+
+}  // namespace warpwalk::cpu

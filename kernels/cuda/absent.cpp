@@ -1,0 +1,11 @@
+// Stands in for the CUDA back end in a build without the toolkit.
+#include "cuda/backend.h"
+#include "warpwalk/error.h"
+
+namespace warpwalk::cuda {
+
+std::string obstacle(int /*index*/) { return "this warpwalk was built without CUDA"; }
+
+std::unique_ptr<Backend> make_backend(int index) { throw Error(obstacle(index)); }
+
+}  // namespace warpwalk::cuda

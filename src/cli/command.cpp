@@ -1,0 +1,164 @@
+#include "cli/command.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+
+#include "cli/console.h"
+#include "io/output.h"
+#include "io/rows.h"
+
+namespace warpwalk::cli {
+namespace {
+
+/// CLI11 would read "010" as octal, and wrap "-1" around.
+template <class Number>
+Number parse_option(const std::string& flag, const std::string& text) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    if (const auto value = parse_number(text)) return *value;
+    throw InputError(fmt::format("{} is {}, which is not a number", flag, in_quotes(text)));
+  } else {
+    const auto value = parse_count(text);
+    if (value && *value <= std::numeric_limits<Number>::max()) return static_cast<Number>(*value);
+    throw InputError(fmt::format("{} is {}, but must be a whole number in range, and not negative",
+                                 flag, in_quotes(text)));
+  }
+}
+
+struct FieldBinder {
+  CLI::App& app;
+  const Field& field;
+
+  std::string names() const {
+    return field.flag() + (field.aliases.empty() ? "" : "," + field.aliases);
+  }
+
+  CLI::Option* operator()(bool* value) const { return app.add_flag(names(), *value, field.help); }
+
+  CLI::Option* operator()(std::optional<bool>* value) const {
+    return app.add_flag_function(
+        names() + ",!" + field.opposite,
+        [value, both = field.flag() + " and " + field.opposite](std::int64_t balance) {
+          if (balance == 0) throw InputError(both + " contradict each other");
+          *value = balance > 0;
+        },
+        field.help);
+  }
+
+  CLI::Option* operator()(std::string* value) const {
+    std::vector<std::string> choices = field.choices;
+    std::erase(choices, "");
+    return app.add_option(names(), *value, field.help)
+        ->type_name(choices.empty() ? "TEXT" : fmt::to_string(fmt::join(choices, "|")))
+        ->default_str(*value);
+  }
+
+  template <class Number, class Target>
+  CLI::Option* number(Target* value) const {
+    const auto set = [value, flag = field.flag()](const std::string& text) {
+      *value = parse_option<Number>(flag, text);
+    };
+    return app.add_option_function<std::string>(names(), set, field.help)
+        ->type_name(std::is_floating_point_v<Number> ? "X" : "N");
+  }
+
+  template <class Number>
+  CLI::Option* operator()(Number* value) const {
+    return number<Number>(value)->default_str(*value < field.least ? "" : fmt::to_string(*value));
+  }
+
+  template <class Number>
+  CLI::Option* operator()(std::optional<Number>* value) const {
+    return number<Number>(value);
+  }
+};
+
+int fail(std::string_view message, int status) {
+  end_progress_line();
+  fmt::print(stderr, "warpwalk: {}\n", message);
+  return status;
+}
+
+}  // namespace
+
+Command Command::add_command(const std::string& name, const std::string& help) const {
+  return Command(app_->add_subcommand(name, help));
+}
+
+Command Command::add_group(const std::string& name, const std::string& help) const {
+  return Command(app_->add_subcommand(name, help)->require_subcommand(1));
+}
+
+void Command::add_fields(const Fields& fields, const std::string& heading) const {
+  for (const Field& field : fields)
+    std::visit(FieldBinder{*app_, field}, field.value)->group(heading);
+}
+
+void Command::add_argument(const std::string& names, std::string& value, const std::string& help,
+                           bool required) const {
+  app_->add_option(names, value, help)->required(required)->type_name("");
+}
+
+void Command::add_arguments(const std::string& names, std::vector<std::string>& values,
+                            const std::string& help, bool required) const {
+  app_->add_option(names, values, help)->required(required)->type_name("");
+}
+
+bool Command::was_given(const std::string& flag) const { return app_->count(flag) > 0; }
+
+void Command::on_run(std::function<void()> run) const { app_->callback(std::move(run)); }
+
+void GraphInput::add_to(const Command& command, bool required) {
+  command.add_arguments("GRAPH,--input", paths,
+                        "Files, a folder of shards, or - for standard input", required);
+  command.add_fields(fields_of(options), "Reading the graph");
+}
+
+void check_distinct(const std::vector<std::string>& inputs,
+                    const std::vector<std::string>& outputs) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const auto place = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
+  std::vector<std::string> taken = inputs;
+  for (const std::string& output : outputs) {
+    if (output.empty() || output == "-" || fs::is_other(fs::status(output, ignored))) continue;
+    for (const std::string& other : taken) {
+      if (other.empty() || place(other) != place(output)) continue;
+      throw InputError(fmt::format("cannot write {}: this command also reads or writes it as {}",
+                                   output, other));
+    }
+    taken.push_back(output);
+  }
+}
+
+void print(const std::string& text) { write_file("-", text); }
+
+int run(int argc, const char* const* argv) {
+  CLI::App app("Graph embeddings on CUDA and on the CPU", "warpwalk");
+  app.set_version_flag("--version", fmt::format("warpwalk {}", version()));
+  app.require_subcommand(0, 1);
+  const Command root(&app);
+  for (const auto add : {add_train, add_walk, add_info, add_convert, add_generate}) add(root);
+  handle_signals();
+  try {
+    app.parse(argc, argv);
+    return app.get_subcommands().empty() ? fail("a command is needed\n\n" + app.help(), 2) : 0;
+  } catch (const CLI::Success& shown) {
+    return app.exit(shown);
+  } catch (const CLI::ParseError& error) {
+    return fail(fmt::format("{}; see --help", error.what()), 2);
+  } catch (const Interrupted& error) {
+    return fail(error.what(), interrupted_status());
+  } catch (const InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}
+
+}  // namespace warpwalk::cli

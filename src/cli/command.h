@@ -1,0 +1,68 @@
+// What the commands share: options from fields, the graph argument, and the console.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "options/fields.h"
+
+namespace CLI {
+class App;
+}
+
+namespace warpwalk::cli {
+
+/// A command or a group of them. It keeps CLI11, which is slow to compile, in one file.
+class Command {
+ public:
+  explicit Command(CLI::App* app) : app_(app) {}
+
+  Command add_command(const std::string& name, const std::string& help) const;
+  Command add_group(const std::string& name, const std::string& help) const;
+
+  void add_fields(const Fields& fields, const std::string& heading = "Options") const;
+  /// `names` is as CLI11 spells it: "GRAPH,--input" is a positional argument and a flag.
+  void add_argument(const std::string& names, std::string& value, const std::string& help,
+                    bool required = true) const;
+  void add_arguments(const std::string& names, std::vector<std::string>& values,
+                     const std::string& help, bool required = true) const;
+  bool was_given(const std::string& flag) const;
+
+  /// `run` is called once the command line has been parsed.
+  void on_run(std::function<void()> run) const;
+
+ private:
+  CLI::App* app_;
+};
+
+/// The graph that a command reads.
+struct GraphInput {
+  std::vector<std::string> paths;
+  ReadOptions options;
+
+  void add_to(const Command& command, bool required = true);
+  Graph read(unsigned threads, const Monitor& monitor) const {
+    return read_graph(paths, options, threads, monitor);
+  }
+};
+
+/// Throws InputError if an output would replace an input, or another output. Empty paths are
+/// skipped.
+void check_distinct(const std::vector<std::string>& inputs,
+                    const std::vector<std::string>& outputs);
+
+/// Throws Error if standard output cannot take it.
+void print(const std::string& text);
+
+void add_train(const Command& root);
+void add_walk(const Command& root);
+void add_info(const Command& root);
+void add_convert(const Command& root);
+void add_generate(const Command& root);
+
+/// Returns the exit status.
+int run(int argc, const char* const* argv);
+
+}  // namespace warpwalk::cli

@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include "cli/console.h"
+#include "io/output.h"
+
+namespace warpwalk::cli {
+namespace {
+
+struct Generate {
+  GenerateOptions options;
+  std::string output;
+  std::string labels;
+  std::uint32_t threads = 0;
+  Console console;
+
+  void run(const Command& command) const {
+    for (const char* flag : {"--labels", "--communities", "--mixing"}) {
+      if (options.model != "sbm" && command.was_given(flag))
+        throw InputError(fmt::format("{} needs sbm, the model with communities", flag));
+    }
+    check_distinct({}, {output, labels});
+    check_graph_output(output);
+    if (!labels.empty()) Output::check(labels);
+    const GeneratedGraph made = generate_graph(options, threads);
+    finish_cleanly();
+    write_graph(made.graph, output, threads, console.monitor());
+    if (!labels.empty()) {
+      std::string text;
+      for (std::uint32_t node = 0; node < made.graph.nodes(); ++node)
+        text += fmt::format("{} {}\n", node, made.communities[node]);
+      write_file(labels, text);
+    }
+    console.monitor().note(
+        fmt::format("{}: {} nodes, {} edges", output, options.nodes, options.edges));
+  }
+};
+
+}  // namespace
+
+void add_generate(const Command& root) {
+  const Command command = root.add_command("generate", "Make a random graph");
+  const auto state = std::make_shared<Generate>();
+  command.add_argument("MODEL", state->options.model,
+                       "er (uniform), sbm (communities), pa (preferential attachment) or rmat");
+  command.add_argument("-o,--output", state->output, "An edge list, or a .wwg file");
+  Fields fields = fields_of(state->options);
+  fields.erase(fields.begin());
+  command.add_fields(fields +
+                     Fields{{"labels", &state->labels, "For sbm: write each node's community here"},
+                            threads_field(state->threads)});
+  state->console.add_to(command);
+  command.on_run([state, command] { state->run(command); });
+}
+
+}  // namespace warpwalk::cli

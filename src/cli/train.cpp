@@ -1,0 +1,71 @@
+#include "cli/console.h"
+
+namespace warpwalk::cli {
+namespace {
+
+struct Train {
+  GraphInput graph;
+  std::string output;
+  std::string output_format = "auto";
+  std::string walks;
+  std::string mode;
+  bool verbose = false;
+  TrainOptions options;
+  DriverOptions driver;
+  Console console;
+
+  void check(const Command& command) const {
+    validate(options);
+    validate(driver);
+    if (graph.paths.empty() && walks.empty()) throw InputError("GRAPH or --walks is needed");
+    for (const char* flag : {"--walk-length", "--num-walks", "--p", "--q"}) {
+      if (!walks.empty() && command.was_given(flag)) {
+        throw InputError(std::string(flag) +
+                         " has no use with --walks, which brings its own walks");
+      }
+    }
+    std::vector<std::string> inputs = graph.paths;
+    inputs.insert(inputs.end(), {walks, graph.options.node_list});
+    check_distinct(inputs, {output, driver.checkpoint, console.stats_path});
+    check_vector_output({}, output, output_format);
+    console.check_stats();
+  }
+
+  void run() {
+    const Monitor monitor = console.monitor();
+    const Graph read = graph.paths.empty() ? Graph() : graph.read(driver.threads, monitor);
+    check_vector_output(read.names, output, output_format);
+    console.lap("read");
+    finish_cleanly();
+    const Model model = train(read, options, driver, monitor);
+    console.skip_lap();
+    write_vectors(model.vectors, output, output_format, driver.threads, monitor);
+    console.lap("write");
+    console.report(model.stats);
+  }
+};
+
+}  // namespace
+
+void add_train(const Command& root) {
+  const Command command = root.add_command(
+      "train", "Learn a vector for each node: DeepWalk, or node2vec where p or q is not 1");
+  const auto state = std::make_shared<Train>();
+  command.add_argument("-o,--output", state->output, "The vectors; the extension picks the format");
+  command.add_fields(
+      {{"output_format", &state->output_format,
+        "word2vec, word2vec-binary, npy, npz, safetensors, csv or projector"},
+       {"walks", &state->walks, "Train on this file of walks or sequences, one a line"},
+       {"mode", &state->mode, "PecanPy's choice of implementation; one serves for all here"},
+       {"verbose", &state->verbose, "PecanPy's switch for progress, which is on already"}});
+  state->console.add_to(command, true);
+  command.add_fields(fields_of(state->options), "Walks and training");
+  command.add_fields(fields_of(state->driver), "Running");
+  state->graph.add_to(command, false);
+  command.on_run([state, command] {
+    state->check(command);
+    state->run();
+  });
+}
+
+}  // namespace warpwalk::cli

@@ -1,0 +1,39 @@
+#include "cli/console.h"
+#include "io/output.h"
+
+namespace warpwalk::cli {
+namespace {
+
+struct Walk {
+  GraphInput graph;
+  std::string output;
+  WalkOptions options;
+  RunOptions where;
+  Console console;
+
+  void run() {
+    validate(options);
+    validate(where);
+    check_distinct(graph.paths, {output, console.stats_path});
+    Output::check(output);
+    console.check_stats();
+    const Graph read = graph.read(where.threads, console.monitor());
+    console.lap("read");
+    finish_cleanly();
+    console.report(write_walks(read, output, options, where, console.monitor()));
+  }
+};
+
+}  // namespace
+
+void add_walk(const Command& root) {
+  const Command command = root.add_command("walk", "Write random walks, one a line");
+  const auto state = std::make_shared<Walk>();
+  command.add_argument("-o,--output", state->output, "The walks; - for standard output");
+  command.add_fields(fields_of(state->options) + fields_of(state->where));
+  state->console.add_to(command, true);
+  state->graph.add_to(command);
+  command.on_run([state] { state->run(); });
+}
+
+}  // namespace warpwalk::cli

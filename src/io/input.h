@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "graph/bad_value.h"
+
+struct gzFile_s;
+
+namespace warpwalk {
+
+/// A file or standard input ("-"), plain or gzipped, read through a window that moves forward.
+/// Views last until the next call that reads.
+class Input {
+ public:
+  explicit Input(const std::string& path);
+
+  const std::string& path() const { return path_; }
+  /// The path, as messages give it.
+  std::string label() const { return path_ == "-" ? "standard input" : path_; }
+  /// The line at the window's start, from 1.
+  std::uint64_t line() const { return line_; }
+  /// Whether the file can be opened again, or mapped, to get the same bytes.
+  bool is_plain_file() const;
+
+  /// At least `bytes` bytes, or all that is left.
+  std::string_view peek(std::size_t bytes);
+  /// Whole lines: about `bytes` bytes, and at least one line. Empty at the end.
+  std::string_view peek_lines(std::size_t bytes);
+  /// Whether `view`, from one of the two calls above, reaches the end of the input.
+  bool is_last(std::string_view view) const { return ended_ && view.size() == end_ - begin_; }
+  void skip(std::size_t bytes, std::uint64_t lines = 0);
+
+  /// Steps over a byte-order mark. Throws InputError for an empty file, or one that is not UTF-8.
+  void expect_text();
+
+  [[noreturn]] void fail(std::string_view message) const;
+  [[noreturn]] void fail_at(std::uint64_t line, std::string_view message) const;
+
+ private:
+  struct Close {
+    void operator()(gzFile_s* file) const;
+  };
+
+  std::string path_;
+  std::unique_ptr<gzFile_s, Close> file_;
+  std::unique_ptr<char[]> window_;
+  std::size_t capacity_ = 0;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::uint64_t line_ = 1;
+  bool ended_ = false;
+};
+
+/// The last extension in lower case, without any ".gz" after it: "csv" for "Edges.CSV.gz".
+std::string extension_of(const std::string& path);
+
+std::string to_lower(std::string_view text);
+
+}  // namespace warpwalk

@@ -1,0 +1,178 @@
+#include "io/output.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "cpu/parallel.h"
+
+namespace warpwalk {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse(const std::string& path, int error) {
+  throw InputError(
+      fmt::format("cannot write {}: {}", path, std::generic_category().message(error)));
+}
+
+/// Renaming over /dev/stdout would replace the file that a shell has opened behind it.
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || path == "/dev/stdout" || path == "/dev/stderr" ||
+         path.starts_with("/dev/fd/") || fs::is_other(fs::status(path, ignored));
+}
+
+}  // namespace
+
+ClaimedFile::ClaimedFile(std::string path, const std::string& label) : path_(std::move(path)) {
+  for (;;) {
+    descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) refuse(label, errno);
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      close(descriptor_);
+      throw InputError(fmt::format("cannot write {}: another run is writing to it", label));
+    }
+    // The last holder may have renamed or removed the file between the open and the lock.
+    struct stat held{};
+    struct stat named{};
+    fstat(descriptor_, &held);
+    if (stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino) return;
+    close(descriptor_);
+  }
+}
+
+ClaimedFile::~ClaimedFile() {
+  if (!path_.empty()) unlink(path_.c_str());
+  close(descriptor_);
+}
+
+bool ClaimedFile::rename_to(const std::string& target) {
+  if (rename(path_.c_str(), target.c_str()) != 0) return false;
+  path_.clear();
+  return true;
+}
+
+Output::Output(const std::string& path) : path_(path) {
+  if (path.empty()) throw InputError("the name of the output is empty");
+  if (is_stream(path)) {
+    descriptor_ =
+        path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (descriptor_ < 0) refuse(path, errno);
+  } else {
+    std::error_code error;
+    target_ = fs::weakly_canonical(path, error);
+    if (error) refuse(path, error.value());
+    struct stat old{};
+    const bool exists = stat(target_.c_str(), &old) == 0;
+    if (path.ends_with('/') || (exists && S_ISDIR(old.st_mode))) refuse(path, EISDIR);
+    if (exists && access(target_.c_str(), W_OK) != 0) refuse(path, errno);
+    partial_ = std::make_unique<ClaimedFile>(target_ + ".warpwalk-partial", path);
+    descriptor_ = partial_->descriptor();
+    if (ftruncate(descriptor_, 0) != 0) refuse(path, errno);
+    if (exists) fchmod(descriptor_, old.st_mode & 0777);
+  }
+  if (path.ends_with(".gz")) compressor_ = gzdopen(dup(descriptor_), "wb1");
+}
+
+Output::~Output() {
+  if (compressor_ != nullptr) gzclose(compressor_);
+  if (!partial_) close(descriptor_);
+}
+
+void Output::check(const std::string& path) {
+  // Opening a pipe and closing it again would end its reader.
+  if (!is_stream(path)) const Output trial(path);
+}
+
+void Output::check_seekable(const std::string& path, std::string_view what) {
+  if (is_stream(path) || path.ends_with(".gz")) {
+    throw InputError(fmt::format("cannot write {}: {} must be a plain file", path, what));
+  }
+  check(path);
+}
+
+void Output::fail() const {
+  throw Error(fmt::format("cannot write {}: {}", path_, std::generic_category().message(errno)));
+}
+
+void Output::write(std::string_view bytes) {
+  constexpr std::uint64_t kWriteBackBytes = 16 << 20;
+  while (!bytes.empty()) {
+    const std::size_t size = std::min(bytes.size(), kWriteBackBytes);
+    const ssize_t written = compressor_ != nullptr
+                                ? gzwrite(compressor_, bytes.data(), static_cast<unsigned>(size))
+                                : ::write(descriptor_, bytes.data(), size);
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) fail();
+    bytes.remove_prefix(written);
+    // The disk then works while the rest is formatted, and the last sync is short.
+    if (partial_ && (unsynced_ += written) >= kWriteBackBytes) {
+      sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+      unsynced_ = 0;
+    }
+  }
+}
+
+void Output::write_formatted(
+    std::uint64_t count, std::uint64_t grain, unsigned threads, const Monitor& monitor,
+    const std::function<void(std::uint64_t, std::uint64_t, std::string&)>& format) {
+  // Task 0 of each round writes the text of the round before.
+  const std::uint64_t pieces = std::uint64_t{8} * threads;
+  std::vector<std::string> filling(pieces);
+  std::vector<std::string> full(pieces);
+  const auto write_full = [&] {
+    for (std::string& text : full) {
+      write(text);
+      text.clear();
+    }
+  };
+  for (std::uint64_t first = 0; first < count; first += pieces * grain) {
+    monitor.check_stop();
+    const std::uint64_t used = std::min(pieces, (count - first + grain - 1) / grain);
+    cpu::parallel_for(count > grain ? threads : 1, used + 1, 1,
+                      [&](std::uint64_t task, std::uint64_t, unsigned) {
+                        if (task == 0) return write_full();
+                        const std::uint64_t begin = first + (task - 1) * grain;
+                        std::string text = std::move(filling[task - 1]);
+                        format(begin, std::min(begin + grain, count), text);
+                        filling[task - 1] = std::move(text);
+                      });
+    std::swap(filling, full);
+  }
+  write_full();
+}
+
+void Output::overwrite(std::uint64_t offset, std::string_view bytes) {
+  if (pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=
+      static_cast<ssize_t>(bytes.size())) {
+    fail();
+  }
+}
+
+void Output::flush() {
+  if (compressor_ != nullptr && gzclose(std::exchange(compressor_, nullptr)) != Z_OK) fail();
+  if (partial_ && fsync(descriptor_) != 0) fail();
+}
+
+void Output::commit() {
+  flush();
+  if (partial_ && !partial_->rename_to(target_)) fail();
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  Output output(path);
+  output.write(bytes);
+  output.commit();
+}
+
+}  // namespace warpwalk

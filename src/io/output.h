@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "warpwalk/monitor.h"
+
+struct gzFile_s;
+
+namespace warpwalk {
+
+/// A file that only this object has open for writing, and that goes away with it. One left by a
+/// killed process is taken over, so leftovers do not pile up.
+class ClaimedFile {
+ public:
+  /// Throws InputError, naming `label`, if the file cannot be made or another process holds it.
+  ClaimedFile(std::string path, const std::string& label);
+  ClaimedFile(const ClaimedFile&) = delete;
+  ClaimedFile& operator=(const ClaimedFile&) = delete;
+  ~ClaimedFile();
+
+  int descriptor() const { return descriptor_; }
+  const std::string& path() const { return path_; }
+  /// Returns false, with errno set, on failure.
+  bool rename_to(const std::string& target);
+
+ private:
+  std::string path_;
+  int descriptor_ = -1;
+};
+
+/// Writes beside the target, and replaces it only on `commit`. Standard output ("-"), pipes and
+/// devices are written directly. A name that ends in .gz is compressed.
+class Output {
+ public:
+  /// Throws InputError if the file cannot be made.
+  explicit Output(const std::string& path);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  /// Throws what the constructor would, and leaves nothing behind.
+  static void check(const std::string& path);
+  /// Also refuses a target that cannot be written out of order, as `what` must be.
+  static void check_seekable(const std::string& path, std::string_view what);
+
+  void write(std::string_view bytes);
+  /// Formats [0, count) on several threads, `grain` at a time, and writes the text in order.
+  void write_formatted(
+      std::uint64_t count, std::uint64_t grain, unsigned threads, const Monitor& monitor,
+      const std::function<void(std::uint64_t, std::uint64_t, std::string&)>& format);
+
+  /// These two need a target that passes `check_seekable`.
+  void overwrite(std::uint64_t offset, std::string_view bytes);
+  const std::string& temporary_path() const { return partial_->path(); }
+
+  /// Puts every byte on the disk. Calling it on several files first lets them appear together.
+  void flush();
+  void commit();
+
+  [[noreturn]] void fail() const;
+
+ private:
+  std::string path_;
+  std::string target_;
+  std::unique_ptr<ClaimedFile> partial_;
+  int descriptor_ = -1;
+  gzFile_s* compressor_ = nullptr;
+  std::uint64_t unsynced_ = 0;
+};
+
+void write_file(const std::string& path, std::string_view bytes);
+
+}  // namespace warpwalk

@@ -1,0 +1,34 @@
+// What the readers and writers of vectors agree on.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "io/safetensors.h"
+#include "warpwalk/vectors.h"
+
+namespace warpwalk {
+
+/// "a.npy" has "a.names.txt" beside it, and "a.tsv" has "a.metadata.tsv".
+std::string names_path(const std::string& path, std::string_view suffix);
+inline constexpr std::string_view kNpyNames = ".names.txt";
+inline constexpr std::string_view kProjectorNames = ".metadata.tsv";
+
+/// Whether a spreadsheet would run this cell, or would after one leading apostrophe is taken off.
+bool needs_apostrophe(std::string_view cell);
+/// Appends a CSV field that stays text in a spreadsheet.
+void append_cell(std::string& text, std::string_view cell, char delimiter = ',');
+
+/// Throws InputError for the first name that holds one of `separators`.
+void check_names_lack(const Names& names, std::string_view separators, std::string_view format,
+                      std::string_view advice);
+inline constexpr std::string_view kWhitespace = " \t\v\f";
+
+/// Hands over the rows as floats, a bounded piece at a time.
+void stream_rows(const Vectors& vectors, const ByteSink& sink);
+TensorSource rows_tensor(std::string name, const Vectors& vectors);
+
+/// The vectors of a saved model of any kind.
+Vectors model_vectors(const std::string& path);
+
+}  // namespace warpwalk

@@ -1,0 +1,42 @@
+#include "warpwalk/vectors.h"
+
+#include <algorithm>
+
+#include "cpu/buffer.h"
+
+namespace warpwalk {
+
+Vectors::Vectors(Names names, std::uint32_t dimensions, Reader reader)
+    : names_(std::move(names)), dimensions_(dimensions), reader_(std::move(reader)) {}
+
+Vectors::Vectors(Names names, std::uint32_t dimensions, Array<float> values)
+    : names_(std::move(names)), dimensions_(dimensions), values_(std::move(values)) {
+  if (dimensions == 0 || values_.size() != std::uint64_t{rows()} * dimensions) {
+    throw InputError("vectors need one row of values for each name");
+  }
+}
+
+void Vectors::read(std::uint32_t first, std::span<float> values) const {
+  if (values.empty()) return;
+  if (dimensions_ == 0 || values.size() % dimensions_ != 0 ||
+      first + values.size() / dimensions_ > rows()) {
+    throw InputError("there are no such rows");
+  }
+  if (reader_) return reader_(first, values);
+  std::copy_n(values_.data() + std::uint64_t{first} * dimensions_, values.size(), values.begin());
+}
+
+std::vector<float> Vectors::row(std::uint32_t index) const {
+  std::vector<float> values(dimensions_);
+  read(index, values);
+  return values;
+}
+
+Array<float> Vectors::values() const {
+  if (!reader_) return values_;
+  cpu::Buffer<float> values(std::uint64_t{rows()} * dimensions_);
+  read(0, values.span());
+  return Array<float>::adopt(std::move(values));
+}
+
+}  // namespace warpwalk

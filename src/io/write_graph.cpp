@@ -1,0 +1,115 @@
+// An edge list that loses nothing. Its first line declares direction and weights, and a "#node"
+// comment holds the place of any node that the edges alone would not bring up in its turn.
+#include <fmt/compile.h>
+
+#include <algorithm>
+
+#include "cpu/parallel.h"
+#include "io/binary_graph.h"
+#include "io/delimiter.h"
+#include "io/output.h"
+#include "io/table_layout.h"
+
+namespace warpwalk {
+namespace {
+
+class EdgeListWriter {
+ public:
+  EdgeListWriter(const Graph& graph, char delimiter) : graph_(graph), delimiter_(delimiter) {
+    // Row v of an undirected graph lists its edges to earlier nodes, so that v comes up in its
+    // turn.
+    introduced_.push_back(0);
+    for (std::uint32_t node = 0; node < graph.nodes(); ++node) {
+      const auto row = written_row(node);
+      introduced_.push_back(row.empty() ? introduced_.back()
+                                        : std::max({introduced_.back(), node + 1, row.back() + 1}));
+    }
+  }
+
+  void format_rows(std::uint32_t begin, std::uint32_t end, std::string& text) const {
+    std::uint32_t next = introduced_[begin];
+    for (std::uint32_t node = begin; node < end; ++node) {
+      const auto row = written_row(node);
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        const bool as_stored = graph_.directed || (graph_.bipartite() && graph_.sides[node] == 0);
+        const std::uint32_t source = as_stored ? node : row[i];
+        const std::uint32_t target = as_stored ? row[i] : node;
+        const std::uint32_t last = std::max(source, target);
+        declare(next, source + 1 == target ? source : last, text);
+        next = std::max(next, last + 1);
+        append_name(source, text);
+        text += delimiter_;
+        append_name(target, text);
+        if (graph_.weighted()) {
+          fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}{}"), delimiter_,
+                         graph_.weights[graph_.offsets[node] + i]);
+        }
+        text += '\n';
+      }
+    }
+    if (end == graph_.nodes()) declare(next, end, text);
+  }
+
+ private:
+  std::span<const std::uint32_t> written_row(std::uint32_t node) const {
+    const auto row = graph_.neighbors(node);
+    return graph_.directed ? row : row.first(std::ranges::upper_bound(row, node) - row.begin());
+  }
+
+  void append_name(std::uint32_t node, std::string& text) const {
+    append_field(text, graph_.names[node], delimiter_);
+  }
+
+  void declare(std::uint32_t begin, std::uint32_t end, std::string& text) const {
+    for (std::uint32_t node = begin; node < end; ++node) {
+      text += graph_.bipartite() && graph_.sides[node] == 1 ? "#right-node" : "#node";
+      text += delimiter_;
+      append_name(node, text);
+      text += '\n';
+    }
+  }
+
+  const Graph& graph_;
+  char delimiter_;
+  std::vector<std::uint32_t> introduced_;  ///< Per row: how many nodes the rows before it bring up.
+};
+
+}  // namespace
+
+void write_graph(const Graph& graph, const std::string& path, unsigned threads,
+                 const Monitor& monitor) {
+  const std::string extension = extension_of(path);
+  if (extension == "wwg") return write_binary_graph(graph, path);
+  check_graph_output(path);
+  const char delimiter = extension == "csv" ? ',' : extension == "tsv" ? '\t' : ' ';
+  Output output(path);
+  output.write(fmt::format("{} {}, {}, {}split at {}s\n", kEdgeListBanner,
+                           graph.directed ? "directed" : "undirected",
+                           graph.weighted() ? "weighted" : "unweighted",
+                           graph.bipartite() ? "bipartite, " : "", delimiter_name(delimiter)));
+  const EdgeListWriter writer(graph, delimiter);
+  constexpr std::uint64_t kArcsPerPiece = 1 << 16;
+  const std::uint64_t grain =
+      1 + kArcsPerPiece * graph.nodes() / (graph.targets.size() + graph.nodes() + 1);
+  output.write_formatted(graph.nodes(), grain, cpu::resolve_threads(threads), monitor,
+                         [&](std::uint64_t begin, std::uint64_t end, std::string& text) {
+                           writer.format_rows(static_cast<std::uint32_t>(begin),
+                                              static_cast<std::uint32_t>(end), text);
+                         });
+  output.commit();
+}
+
+void check_graph_output(const std::string& path) {
+  const std::string extension = extension_of(path);
+  for (const char* other : {"mtx", "graphml", "gml", "net", "npz", "adjlist", "parquet"}) {
+    if (extension == other) {
+      throw InputError(fmt::format(
+          "cannot write {}: graphs are written as .wwg or as an edge list (.txt, .tsv, .csv)",
+          path));
+    }
+  }
+  if (extension == "wwg") return Output::check_seekable(path, "a binary graph");
+  Output::check(path);
+}
+
+}  // namespace warpwalk

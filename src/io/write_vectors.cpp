@@ -1,0 +1,236 @@
+#include <fmt/format.h>
+#include <utf8.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cpu/parallel.h"
+#include "io/float_text.h"
+#include "io/numpy.h"
+#include "io/rows.h"
+#include "io/vector_formats.h"
+
+namespace warpwalk {
+namespace {
+
+constexpr std::uint32_t kValuesPerPiece = 1 << 15;
+
+std::string resolve_format(const std::string& path, const std::string& format) {
+  constexpr std::array<std::string_view, 7> kFormats{
+      "word2vec", "word2vec-binary", "npy", "npz", "safetensors", "csv", "projector"};
+  if (format != "auto") {
+    if (std::ranges::count(kFormats, format) > 0) return format;
+    throw InputError(fmt::format("--output-format is {}, but must be one of {}", in_quotes(format),
+                                 fmt::join(kFormats, ", ")));
+  }
+  std::string extension = extension_of(path);
+  if (extension == "parquet") {
+    throw InputError(fmt::format(
+        "cannot write {}: Parquet needs the Python package: pip install 'warpwalk[parquet]'",
+        path));
+  }
+  if (extension == "bin") return "word2vec-binary";
+  if (extension == "tsv") return "projector";
+  return std::ranges::count(kFormats, extension) > 0 ? extension : "word2vec";
+}
+
+class VectorWriter {
+ public:
+  VectorWriter(const Vectors& vectors, const std::string& path, unsigned threads,
+               const Monitor& monitor)
+      : vectors_(vectors),
+        path_(path),
+        threads_(cpu::resolve_threads(threads)),
+        monitor_(monitor) {}
+
+  void word2vec(bool binary) const {
+    Output output(path_);
+    output.write(fmt::format("{} {}\n", vectors_.rows(), vectors_.dimensions()));
+    write_rows(output, [&](std::string_view name, std::span<const float> row, std::string& text) {
+      text += name;
+      if (!binary) return append_floats(text, row, ' ');
+      (text += ' ') += bytes_of(row);
+    });
+    output.commit();
+  }
+
+  void csv() const {
+    Output output(path_);
+    std::string header = "name";
+    for (std::uint32_t column = 0; column < vectors_.dimensions(); ++column)
+      header += fmt::format(",x{}", column);
+    output.write(header + '\n');
+    write_rows(output, [](std::string_view name, std::span<const float> row, std::string& text) {
+      append_cell(text, name);
+      append_floats(text, row, ',');
+    });
+    output.commit();
+  }
+
+  void projector() const {
+    Output output(path_);
+    write_rows(output, [](std::string_view, std::span<const float> row, std::string& text) {
+      const std::size_t start = text.size();
+      append_floats(text, row, '\t');
+      text.erase(start, 1);
+    });
+    commit_with_names(output, kProjectorNames);
+  }
+
+  void npy() const {
+    Output output(path_);
+    output.write(npy_header("<f4", shape()));
+    stream_rows(vectors_, [&](std::string_view bytes) {
+      monitor_.check_stop();
+      output.write(bytes);
+    });
+    commit_with_names(output, kNpyNames);
+  }
+
+  void npz() const {
+    const Names& names = vectors_.names();
+    std::size_t longest = 1;
+    for (std::uint32_t row = 0; row < names.size(); ++row) {
+      longest =
+          std::max<std::size_t>(longest, utf8::distance(names[row].begin(), names[row].end()));
+    }
+    NpzWriter archive(path_);
+    archive.start_array("IDs", fmt::format("<U{}", longest),
+                        std::array<std::uint64_t, 1>{names.size()});
+    std::vector<std::uint32_t> letters;
+    for (std::uint32_t row = 0; row < names.size(); ++row) {
+      letters.assign(longest, 0);
+      utf8::utf8to32(names[row].begin(), names[row].end(), letters.begin());
+      archive.write(bytes_of(std::span(letters)));
+    }
+    archive.start_array("data", "<f4", shape());
+    stream_rows(vectors_, [&](std::string_view bytes) {
+      monitor_.check_stop();
+      archive.write(bytes);
+    });
+    archive.commit();
+  }
+
+  void safetensors() const {
+    std::vector<TensorSource> tensors{rows_tensor("vectors", vectors_)};
+    add_names(tensors, "names", vectors_.names());
+    write_safetensors(path_, std::move(tensors), {}, std::nullopt);
+  }
+
+ private:
+  std::array<std::uint64_t, 2> shape() const { return {vectors_.rows(), vectors_.dimensions()}; }
+
+  template <class Format>
+  void write_rows(Output& output, Format format) const {
+    const std::size_t width = vectors_.dimensions();
+    output.write_formatted(vectors_.rows(), 1 + kValuesPerPiece / width, threads_, monitor_,
+                           [&](std::uint64_t begin, std::uint64_t end, std::string& text) {
+                             std::vector<float> values((end - begin) * width);
+                             vectors_.read(static_cast<std::uint32_t>(begin), values);
+                             for (std::uint64_t row = begin; row < end; ++row) {
+                               format(vectors_.names()[row],
+                                      std::span(values).subspan((row - begin) * width, width),
+                                      text);
+                               text += '\n';
+                             }
+                           });
+  }
+
+  void commit_with_names(Output& values, std::string_view suffix) const {
+    Output names(names_path(path_, suffix));
+    names.write_formatted(vectors_.rows(), kValuesPerPiece, threads_, monitor_,
+                          [&](std::uint64_t begin, std::uint64_t end, std::string& text) {
+                            for (std::uint64_t row = begin; row < end; ++row)
+                              (text += vectors_.names()[row]) += '\n';
+                          });
+    values.flush();
+    names.commit();
+    values.commit();
+  }
+
+  const Vectors& vectors_;
+  const std::string& path_;
+  unsigned threads_;
+  const Monitor& monitor_;
+};
+
+}  // namespace
+
+std::string names_path(const std::string& path, std::string_view suffix) {
+  std::filesystem::path stem = path;
+  if (stem.extension() == ".gz") stem.replace_extension();
+  return stem.replace_extension().string().append(suffix);
+}
+
+bool needs_apostrophe(std::string_view cell) {
+  const std::string_view rest =
+      trim(cell.substr(std::min(cell.find_first_not_of('\''), cell.size())));
+  const bool negative_number = rest.starts_with('-') && rest.size() > 1 &&
+                               rest.find_first_not_of("0123456789.", 1) == std::string_view::npos &&
+                               parse_number(rest);
+  return !rest.empty() && std::string_view("=+-@").find(rest[0]) != std::string_view::npos &&
+         !negative_number;
+}
+
+void append_cell(std::string& text, std::string_view cell, char delimiter) {
+  append_field(text, needs_apostrophe(cell) ? "'" + std::string(cell) : std::string(cell),
+               delimiter);
+}
+
+void check_names_lack(const Names& names, std::string_view separators, std::string_view format,
+                      std::string_view advice) {
+  const auto found = std::ranges::find_first_of(names.bytes(), separators);
+  if (found == names.bytes().end()) return;
+  const auto row = std::ranges::upper_bound(
+                       names.ends(), static_cast<std::uint64_t>(found - names.bytes().begin())) -
+                   names.ends().begin();
+  throw InputError(fmt::format("{} cannot hold the name {}, which has {} in it; {}", format,
+                               in_quotes(names[row]), *found == ' ' ? "a space" : "a tab", advice));
+}
+
+void stream_rows(const Vectors& vectors, const ByteSink& sink) {
+  const std::uint64_t step = 1 + 8 * kValuesPerPiece / vectors.dimensions();
+  std::vector<float> values;
+  for (std::uint64_t first = 0; first < vectors.rows(); first += step) {
+    values.resize(std::min(step, vectors.rows() - first) * vectors.dimensions());
+    vectors.read(static_cast<std::uint32_t>(first), values);
+    sink(bytes_of(std::span(values)));
+  }
+}
+
+TensorSource rows_tensor(std::string name, const Vectors& vectors) {
+  return {std::move(name),
+          'f',
+          sizeof(float),
+          {vectors.rows(), vectors.dimensions()},
+          [vectors](const ByteSink& sink) { stream_rows(vectors, sink); }};
+}
+
+void check_vector_output(const Names& names, const std::string& path, const std::string& format) {
+  constexpr std::string_view kAdvice = "write .csv, .npy, .npz or .safetensors";
+  const std::string resolved = resolve_format(path, format);
+  if (resolved.starts_with("word2vec"))
+    check_names_lack(names, kWhitespace, "the word2vec format", kAdvice);
+  if (resolved == "projector") check_names_lack(names, "\t", "the projector's format", kAdvice);
+  if (resolved == "npy" || resolved == "projector" || resolved == "npz") {
+    Output::check_seekable(path, fmt::format("the {} format", resolved));
+    if (resolved != "npz")
+      Output::check(names_path(path, resolved == "npy" ? kNpyNames : kProjectorNames));
+  }
+  Output::check(path);
+}
+
+void write_vectors(const Vectors& vectors, const std::string& path, const std::string& format,
+                   unsigned threads, const Monitor& monitor) {
+  check_vector_output(vectors.names(), path, format);
+  const std::string resolved = resolve_format(path, format);
+  const VectorWriter writer(vectors, path, threads, monitor);
+  if (resolved.starts_with("word2vec")) writer.word2vec(resolved != "word2vec");
+  if (resolved == "csv") writer.csv();
+  if (resolved == "projector") writer.projector();
+  if (resolved == "npy") writer.npy();
+  if (resolved == "npz") writer.npz();
+  if (resolved == "safetensors") writer.safetensors();
+}
+
+}  // namespace warpwalk

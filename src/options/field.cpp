@@ -1,0 +1,66 @@
+#include "options/field.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "graph/bad_value.h"
+
+namespace warpwalk {
+namespace {
+
+template <class T>
+nlohmann::json json_of(const T& value) {
+  return value;
+}
+
+template <class T>
+nlohmann::json json_of(const std::optional<T>& value) {
+  return value ? nlohmann::json(*value) : nlohmann::json();
+}
+
+nlohmann::json value_of(const Field& field) {
+  return std::visit([](const auto* value) { return json_of(*value); }, field.value);
+}
+
+}  // namespace
+
+std::string Field::flag() const {
+  std::string text = "--" + name;
+  std::ranges::replace(text, '_', '-');
+  return text;
+}
+
+Fields operator+(Fields first, const Fields& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+void validate_fields(const Fields& fields) {
+  for (const Field& field : fields) {
+    const nlohmann::json value = value_of(field);
+    if (value.is_number() && field.most > 0) {
+      const auto number = value.get<double>();
+      if (!(number >= field.least && number <= field.most)) {
+        throw InputError(fmt::format("{} is {}, but must be from {} to {}", field.flag(), number,
+                                     field.least, field.most));
+      }
+    }
+    if (!field.choices.empty() &&
+        std::ranges::count(field.choices, value.get<std::string>()) == 0) {
+      std::vector<std::string> named = field.choices;
+      std::erase(named, "");
+      throw InputError(fmt::format("{} is {}, but must be one of {}", field.flag(),
+                                   in_quotes(value.get<std::string>()), fmt::join(named, ", ")));
+    }
+  }
+}
+
+std::string fields_to_json(const Fields& fields) {
+  nlohmann::json object = nlohmann::json::object();
+  for (const Field& field : fields) object[field.name] = value_of(field);
+  return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace warpwalk

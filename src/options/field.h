@@ -1,0 +1,47 @@
+// Each option is described once. Validation, the command line, Python and JSON all read that.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace warpwalk {
+
+struct Field {
+  std::string name;  ///< With underscores; the flag has dashes.
+  std::variant<bool*, std::optional<bool>*, std::uint32_t*, std::uint64_t*,
+               std::optional<std::uint64_t>*, double*, std::optional<double>*, std::string*>
+      value;
+  std::string help;
+  double least = 0;
+  double most = 0;                   ///< Zero for no range.
+  std::vector<std::string> choices;  ///< Empty for any text.
+  std::string opposite;              ///< The flag that sets an optional bool to false.
+  std::string aliases;               ///< Other flags, separated by commas.
+
+  std::string flag() const;
+};
+
+using Fields = std::vector<Field>;
+
+Fields operator+(Fields first, const Fields& second);
+
+/// Throws InputError, naming the flag.
+void validate_fields(const Fields& fields);
+
+/// A JSON object. Unset options are null.
+std::string fields_to_json(const Fields& fields);
+
+template <class Options>
+void validate(Options options) {
+  validate_fields(fields_of(options));
+}
+
+template <class Options>
+std::string settings_of(Options options) {
+  return fields_to_json(fields_of(options));
+}
+
+}  // namespace warpwalk

@@ -1,0 +1,125 @@
+#include "options/fields.h"
+
+#include <cfloat>
+
+#include "graph/limits.h"
+
+namespace warpwalk {
+
+Field threads_field(std::uint32_t& threads) {
+  return {"threads", &threads,   "Threads; 0 for every core that the process may use", 0, 4096, {},
+          {},        "--workers"};
+}
+
+Field dimensions_field(std::uint32_t& dimensions) {
+  return {"dimensions", &dimensions, "Numbers in each vector", 1, 1024,
+          {},           {},          "--representation-size"};
+}
+
+Fields fields_of(ReadOptions& options) {
+  return {
+      {.name = "format",
+       .value = &options.format,
+       .help = "The graph's format",
+       .choices = {"auto", "edgelist", "csv", "tsv", "adjlist", "mtx", "graphml", "gml", "pajek",
+                   "npz", "wwg"}},
+      {"delimiter", &options.delimiter, "One character, or space, tab, comma, semicolon or pipe"},
+      {.name = "decimal",
+       .value = &options.decimal,
+       .help = "The decimal mark of weights",
+       .choices = {"", "point", "comma"}},
+      {"source", &options.source, "The column of sources, by name or by number from 1"},
+      {"target", &options.target, "The column of targets"},
+      {"weight", &options.weight, "The column or attribute of weights"},
+      {.name = "header",
+       .value = &options.header,
+       .help = "Whether the first row names the columns",
+       .opposite = "--no-header"},
+      {.name = "comments",
+       .value = &options.comments,
+       .help = "Whether every line that starts with # or % is a comment",
+       .opposite = "--no-comments"},
+      {.name = "directed",
+       .value = &options.directed,
+       .help = "Whether edges lead one way only",
+       .opposite = "--undirected"},
+      {.name = "weighted",
+       .value = &options.weighted,
+       .help = "Whether to use weights",
+       .opposite = "--unweighted"},
+      {"min_weight", &options.min_weight, "Drop records that weigh less", 0, FLT_MAX},
+      {"node_list", &options.node_list, "A file of nodes that come first, with or without edges"},
+      {"bipartite", &options.bipartite, "Sources and targets are separate sets of nodes"},
+  };
+}
+
+Fields fields_of(GenerateOptions& options) {
+  return {
+      {.name = "model",
+       .value = &options.model,
+       .help = "The kind of graph",
+       .choices = {"er", "sbm", "pa", "rmat"}},
+      {"nodes", &options.nodes, "Nodes", 2, kMaxNodes},
+      {"edges", &options.edges, "Distinct edges", 1, 1e11},
+      {"communities", &options.communities, "For sbm: communities", 1, kMaxNodes},
+      {"mixing", &options.mixing, "For sbm: the share of edges between communities", 0, 1},
+      {"seed", &options.seed, "The same seed gives the same graph"},
+  };
+}
+
+Fields fields_of(RunOptions& options) {
+  return {
+      {"device", &options.device, "auto, cpu, cuda or cuda:N"},
+      threads_field(options.threads),
+      {.name = "seed",
+       .value = &options.seed,
+       .help = "Drawn at random, and reported, if not given",
+       .aliases = "--random_state,--random-state"},
+  };
+}
+
+Fields fields_of(DriverOptions& options) {
+  return fields_of(static_cast<RunOptions&>(options)) +
+         Fields{
+             {"deterministic", &options.deterministic,
+              "Give the same bytes for the same seed and input"},
+             {"checkpoint", &options.checkpoint,
+              "Save here during the run; the last save is the model"},
+             {"checkpoint_every", &options.checkpoint_every, "Seconds between saves", 1e-6, 1e9},
+             {"resume", &options.resume, "Go on from the checkpoint, if there is one"},
+             {"init", &options.init, "Start from a saved model or a vector file, matched by name"},
+             {"freeze", &options.freeze, "With --init: leave the old vectors exactly as they are"},
+         };
+}
+
+Fields fields_of(WalkOptions& options) {
+  return {
+      {"walk_length", &options.walk_length, "Nodes in a walk", 1, 1e6},
+      {"num_walks", &options.num_walks, "Walks from each node", 1, 1e6, {}, {}, "--number-walks"},
+      {"p", &options.p, "node2vec's return parameter; under 1 favours stepping back", 1e-6, 1e6},
+      {"q", &options.q, "node2vec's in-out parameter; under 1 favours stepping away", 1e-6, 1e6},
+  };
+}
+
+Fields fields_of(TrainOptions& options) {
+  return fields_of(static_cast<WalkOptions&>(options)) +
+         Fields{
+             dimensions_field(options.dimensions),
+             {"window_size", &options.window_size, "The greatest distance between a pair in a walk",
+              1, 1e6},
+             {"negatives", &options.negatives, "Negative samples for each pair", 1, 100},
+             {"epochs", &options.epochs, "Passes, each with new walks", 0, 1e6, {}, {}, "--iter"},
+             {"learning_rate", &options.learning_rate,
+              "Adagrad's rate at the start; it falls to zero", 1e-6, 1},
+             {"weight_decay", &options.weight_decay, "How strongly vectors are pulled towards zero",
+              0, 1},
+             {"context_share", &options.context_share,
+              "How much of a node's context row its vector takes", 0, 1},
+             {.name = "aggregate",
+              .value = &options.aggregate,
+              .help = "With --init: how a new node starts from its neighbours",
+              .choices = {"mean", "max", "sum"}},
+         };
+}
+
+}  // namespace warpwalk

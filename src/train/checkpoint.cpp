@@ -1,0 +1,154 @@
+#include "train/checkpoint.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "graph/limits.h"
+#include "io/rows.h"
+#include "io/vector_formats.h"
+#include "options/field.h"
+
+namespace warpwalk {
+namespace {
+
+Seal model_seal() { return {"model", 1}; }
+
+constexpr uint32_t kRowsPerPiece = 1 << 12;
+
+TensorSource accumulators_tensor(const NamedTable& named) {
+  const uint32_t rows = named.rows.size();
+  return {named.name + ".accumulators", 'f', sizeof(float), {rows}, [=](const ByteSink& sink) {
+            std::vector<float> values;
+            for (uint64_t first = 0; first < rows; first += values.size()) {
+              values.resize(std::min<uint64_t>(uint64_t{64} * kRowsPerPiece, rows - first));
+              named.table->read_accumulators(static_cast<uint32_t>(first), values);
+              sink(bytes_of(std::span(values)));
+            }
+          }};
+}
+
+}  // namespace
+
+Vectors NamedTable::vectors() const {
+  return {rows, table->view().dimensions, [table = table](uint32_t first, std::span<float> values) {
+            table->read_rows(first, values);
+            unsigned bad = 0;
+            for (const float value : values) bad |= std::abs(value) <= FLT_MAX ? 0 : 1;
+            if (bad != 0) throw Error("a trained value is no longer finite; lower --learning-rate");
+          }};
+}
+
+SavedModel::SavedModel(const std::string& path, const std::string& model) : SafetensorsFile(path) {
+  verify(model_seal());
+  if (!model.empty() && text("model") != model) {
+    fail(fmt::format("this is a {} model, not a {} one", text("model"), model));
+  }
+}
+
+uint64_t SavedModel::count(const std::string& key) const {
+  if (const auto value = parse_count(text(key))) return *value;
+  fail(fmt::format("the file is damaged: its {} is not a count", key));
+}
+
+double SavedModel::number(const std::string& key) const {
+  if (const auto value = parse_number(text(key))) return *value;
+  fail(fmt::format("the file is damaged: its {} is not a number", key));
+}
+
+Vectors SavedModel::table(const std::string& name, const Names& rows) const {
+  const std::vector<uint64_t>& shape = tensor(name).shape;
+  if (shape.size() != 2 || shape[0] != rows.size() || shape[1] == 0 || shape[1] > kMaxColumns) {
+    fail(fmt::format("the file is damaged: {} does not have a row for each name", name));
+  }
+  return {rows, static_cast<uint32_t>(shape[1]), array<float>(name)};
+}
+
+Array<float> SavedModel::accumulators(const std::string& name, uint32_t rows) const {
+  Array<float> values = array<float>(name + ".accumulators");
+  if (values.size() != rows) fail(fmt::format("the file is damaged: {} lacks accumulators", name));
+  return values;
+}
+
+Checkpoint::Checkpoint(const DriverOptions& options, RunIdentity identity)
+    : path_(options.checkpoint), identity_(std::move(identity)) {
+  std::error_code ignored;
+  lock_.emplace(std::filesystem::weakly_canonical(path_, ignored).string() + ".warpwalk-lock",
+                path_);
+  Output::check_seekable(path_, "a checkpoint");
+  // An empty file is what mktemp and touch leave: no save of ours is ever empty.
+  if (!std::filesystem::exists(path_) || (!options.resume && std::filesystem::is_empty(path_)))
+    return;
+  saved_ = std::make_unique<SavedModel>(path_);
+  if (options.resume) {
+    check_same_run(options);
+    return;
+  }
+  const RunPosition position = saved_->position();
+  if (position.step < position.steps) {
+    saved_->fail(fmt::format(
+        "this checkpoint is of an unfinished run ({}%); pass --resume, or delete it to start again",
+        100 * position.step / position.steps));
+  }
+  saved_.reset();
+}
+
+void Checkpoint::check_same_run(const DriverOptions& options) const {
+  if (saved_->text("model") != identity_.model) {
+    saved_->fail(fmt::format("cannot resume: it is a {} model", saved_->text("model")));
+  }
+  const auto before = nlohmann::json::parse(saved_->text("settings"), nullptr, false);
+  const auto now = nlohmann::json::parse(identity_.settings);
+  for (const auto& [name, value] : now.items()) {
+    // A setting that the file does not have is newer than the file.
+    if (before.contains(name) && before[name] != value) {
+      saved_->fail(fmt::format("cannot resume with other settings: {} was {} and is now {}",
+                               Field{.name = name}.flag(), before[name].dump(), value.dump()));
+    }
+  }
+  if (saved_->text("fingerprint") != identity_.fingerprint) {
+    saved_->fail("cannot resume: it was made from another graph; --init starts a new run from it");
+  }
+  if (options.seed && options.seed != saved_->count("seed")) {
+    saved_->fail(
+        fmt::format("cannot resume with other settings: --seed was {}", saved_->count("seed")));
+  }
+}
+
+void Checkpoint::restore(const std::vector<NamedTable>& tables) {
+  for (const NamedTable& named : tables) {
+    const Vectors saved = saved_->table(named.name, named.rows);
+    if (saved.dimensions() != named.table->view().dimensions)
+      saved_->fail("the file is damaged: its tables have another width");
+    uint32_t first = 0;
+    stream_rows(saved, [&](std::string_view bytes) {
+      const std::span values(reinterpret_cast<const float*>(bytes.data()),
+                             bytes.size() / sizeof(float));
+      named.table->write_rows(first, values);
+      first += static_cast<uint32_t>(values.size() / saved.dimensions());
+    });
+    named.table->write_accumulators(0, saved_->accumulators(named.name, saved.rows()));
+  }
+  saved_.reset();
+}
+
+void Checkpoint::save(const std::vector<NamedTable>& tables, std::vector<TensorSource> tensors,
+                      Metadata metadata, RunPosition position) const {
+  for (const NamedTable& named : tables) {
+    tensors.push_back(rows_tensor(named.name, named.vectors()));
+    tensors.push_back(accumulators_tensor(named));
+  }
+  metadata.insert({{"model", identity_.model},
+                   {"settings", identity_.settings},
+                   {"fingerprint", identity_.fingerprint},
+                   {"seed", fmt::to_string(position.seed)},
+                   {"step", fmt::to_string(position.step)},
+                   {"steps", fmt::to_string(position.steps)}});
+  write_safetensors(path_, std::move(tensors), std::move(metadata), model_seal());
+}
+
+}  // namespace warpwalk

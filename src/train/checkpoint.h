@@ -1,0 +1,74 @@
+// Checkpoints and saved models of every kind: see docs/file-formats.md.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/table.h"
+#include "io/output.h"
+#include "io/safetensors.h"
+#include "warpwalk/run.h"
+#include "warpwalk/vectors.h"
+
+namespace warpwalk {
+
+/// What must be equal for a checkpoint to belong to a run.
+struct RunIdentity {
+  std::string model;
+  std::string settings;     ///< A JSON object.
+  std::string fingerprint;  ///< Of the input.
+};
+
+struct NamedTable {
+  std::string name;
+  Names rows;
+  std::shared_ptr<Table> table;
+
+  /// Reading them throws Error if a value is not finite.
+  Vectors vectors() const;
+};
+
+struct RunPosition {
+  uint64_t seed = 0;
+  uint64_t step = 0;
+  uint64_t steps = 0;
+};
+
+/// A verified checkpoint.
+class SavedModel : public SafetensorsFile {
+ public:
+  /// An empty `model` accepts any kind.
+  explicit SavedModel(const std::string& path, const std::string& model = "");
+
+  uint64_t count(const std::string& key) const;
+  double number(const std::string& key) const;
+  RunPosition position() const { return {count("seed"), count("step"), count("steps")}; }
+  Vectors table(const std::string& name, const Names& rows) const;
+  Array<float> accumulators(const std::string& name, uint32_t rows) const;
+};
+
+/// One run's claim on its checkpoint file.
+class Checkpoint {
+ public:
+  /// Throws InputError, and changes nothing, if the file is not this run's to resume or replace.
+  Checkpoint(const DriverOptions& options, RunIdentity identity);
+
+  /// Null unless the run resumes.
+  const SavedModel* saved() const { return saved_.get(); }
+  /// Fills the tables from the saved run, and lets its file go.
+  void restore(const std::vector<NamedTable>& tables);
+  void save(const std::vector<NamedTable>& tables, std::vector<TensorSource> tensors,
+            Metadata metadata, RunPosition position) const;
+
+ private:
+  void check_same_run(const DriverOptions& options) const;
+
+  std::string path_;
+  RunIdentity identity_;
+  std::optional<ClaimedFile> lock_;
+  std::unique_ptr<SavedModel> saved_;
+};
+
+}  // namespace warpwalk

@@ -1,0 +1,128 @@
+#include "train/skipgram_model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "graph/alias_table.h"
+#include "io/vector_formats.h"
+
+namespace warpwalk {
+namespace {
+
+double tune(const char* name, double usual) {
+  const char* v = getenv(name);
+  return v ? atof(v) : usual;
+}
+const float kFirstAccumulator = tune("ACC", 1e-6);
+const double kNoiseExponent = tune("EXP", 0.75);
+/// With fewer rows than this for each tile in flight, tiles collide often enough to cost quality.
+constexpr uint32_t kRowsPerTile = 256;
+
+Model assemble(const Vectors& inputs, const Vectors& contexts, const Array<uint64_t>& visits,
+               double context_share) {
+  const auto read = [=, share = static_cast<float>(context_share)](uint32_t first,
+                                                                   std::span<float> values) {
+    constexpr size_t kRowsPerPiece = 1024;
+    const size_t width = inputs.dimensions();
+    inputs.read(first, values);
+    std::vector<float> context;
+    for (size_t at = 0; at < values.size() && share != 0; at += context.size()) {
+      context.resize(std::min(kRowsPerPiece * width, values.size() - at));
+      contexts.read(first + static_cast<uint32_t>(at / width), context);
+      for (size_t i = 0; i < context.size(); ++i) values[at + i] += share * context[i];
+    }
+    for (size_t row = 0; row * width < values.size(); ++row) {
+      if (visits[first + row] == 0) std::ranges::fill(values.subspan(row * width, width), 0.0F);
+    }
+  };
+  return {{inputs.names(), inputs.dimensions(), read}, inputs, contexts, visits, {}};
+}
+
+}  // namespace
+
+SkipGramModel::SkipGramModel(Driver& driver, const Names& names, const TrainOptions& options,
+                             std::vector<uint64_t> visits)
+    : inputs(driver.make_table(
+          "inputs", names, options.dimensions,
+          {driver.seed(),
+           static_cast<float>(tune("SPREAD", 1)) / static_cast<float>(options.dimensions),
+           kFirstAccumulator})),
+      contexts(driver.make_table("contexts", names, options.dimensions,
+                                 {0, 0, static_cast<float>(tune("CACC", kFirstAccumulator))})),
+      visits(std::move(visits)),
+      context_share(options.context_share),
+      driver_(driver),
+      options_(options) {}
+
+SkipGramEngine& SkipGramModel::start(Tiling tiling) {
+  std::vector<float>& weights = offsets_;
+  weights.resize(visits.size());
+  std::ranges::transform(visits, weights.begin(), [](uint64_t count) {
+    return static_cast<float>(std::pow(static_cast<double>(count), kNoiseExponent));
+  });
+  noise_.resize(visits.size());
+  const double noise_total = AliasBuilder().build(weights, nullptr, noise_.data());
+  const auto visit_total = static_cast<double>(std::reduce(visits.begin(), visits.end()));
+  uint32_t visited = 0;
+  for (size_t node = 0; node < visits.size(); ++node) {
+    if (visits[node] == 0) continue;
+    ++visited;
+    offsets_[node] =
+        static_cast<float>(std::log(options_.negatives * (weights[node] / noise_total) /
+                                    (static_cast<double>(visits[node]) / visit_total)) *
+                               tune("OMUL", 1) +
+                           tune("OADD", 0));
+  }
+  engine_ = driver_.backend().make_skipgram(
+      {inputs.table->view(), contexts.table->view(), noise_.data(), offsets_.data(), tiling,
+       driver_.seed(), static_cast<float>(options_.negatives),
+       static_cast<float>(options_.weight_decay)},
+      {std::max(visited / kRowsPerTile, 1U), driver_.options().deterministic});
+  driver_.record("tiles_in_flight", engine_->tiles_in_flight());
+  return *engine_;
+}
+
+Model SkipGramModel::train(Job job) && {
+  job.unit = "tokens";
+  job.learning_rate = options_.learning_rate;
+  job.finish = [&] { return engine_->finish(); };
+  job.tables = {inputs, contexts};
+  job.describe = [&](std::vector<TensorSource>& tensors, Metadata& metadata) {
+    add_names(tensors, "names", inputs.rows);
+    tensors.push_back(TensorSource::of<uint64_t>("visits", visits));
+    metadata["context_share"] = fmt::to_string(context_share);
+  };
+  RunStats stats = driver_.run(job);
+  Model model = assemble(inputs.vectors(), contexts.vectors(),
+                         Array<uint64_t>::adopt(std::move(visits)), context_share);
+  model.stats = std::move(stats);
+  return model;
+}
+
+double skipgram_core_seconds(const TrainOptions& options) {
+  return 40e-9 + 1e-9 * options.dimensions;
+}
+
+Model model_of(const SavedModel& saved) {
+  const Names names = saved.names("names");
+  const auto visits = saved.array<uint64_t>("visits");
+  const Vectors inputs = saved.table("inputs", names);
+  const Vectors contexts = saved.table("contexts", names);
+  if (visits.size() != names.size() || inputs.dimensions() != contexts.dimensions()) {
+    saved.fail("the file is damaged: its tensors do not fit each other");
+  }
+  Model model = assemble(inputs, contexts, visits, saved.number("context_share"));
+  model.stats.settings = saved.text("settings");
+  model.stats.seed = saved.count("seed");
+  model.stats.unit = "tokens";
+  return model;
+}
+
+Model load_model(const std::string& path) { return model_of(SavedModel(path, kSkipGram)); }
+
+Vectors model_vectors(const std::string& path) { return load_model(path).vectors; }
+
+}  // namespace warpwalk

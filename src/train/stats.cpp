@@ -1,0 +1,45 @@
+#include "train/stats.h"
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace warpwalk {
+namespace {
+
+/// getrusage would also count the parent's memory from before the exec.
+std::uint64_t peak_memory_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::uint64_t kilobytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kilobytes;
+  }
+  return kilobytes * 1024;
+}
+
+}  // namespace
+
+const char* version() { return WARPWALK_VERSION; }
+
+std::string merge_settings(const std::string& first, const std::string& second) {
+  nlohmann::json merged = nlohmann::json::parse(first);
+  merged.update(nlohmann::json::parse(second));
+  return merged.dump();
+}
+
+std::string to_json(const RunStats& stats) {
+  using nlohmann::ordered_json;
+  ordered_json object = {{"version", version()},
+                         {"settings", stats.settings.empty() ? ordered_json::object()
+                                                             : ordered_json::parse(stats.settings)},
+                         {"seed", stats.seed},
+                         {"device", stats.device},
+                         {stats.unit, stats.items},
+                         {stats.unit + "_per_second", stats.items_per_second},
+                         {"loss", stats.loss},
+                         {"peak_memory_bytes", peak_memory_bytes()}};
+  for (const auto& [name, value] : stats.figures) object[name] = value;
+  for (const auto& [phase, seconds] : stats.seconds) object["seconds"][phase] = seconds;
+  return object.dump(2) + '\n';
+}
+
+}  // namespace warpwalk
