@@ -14,6 +14,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
 
 # What our own sources compile with. None of it reaches a user's program.
 add_library(warpwalk_internal INTERFACE)
@@ -33,7 +34,13 @@ file(GLOB host_sources CONFIGURE_DEPENDS
 add_library(warpwalk_host OBJECT ${host_sources})
 target_link_libraries(warpwalk_host PUBLIC warpwalk_internal)
 
-add_library(warpwalk_device OBJECT kernels/cuda/absent.cpp)
+if(CMAKE_CUDA_COMPILER)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS kernels/cuda/*.cu)
+  add_library(warpwalk_device OBJECT ${cuda_sources})
+  target_link_libraries(warpwalk_device PUBLIC CUDA::cudart_static)
+else()
+  add_library(warpwalk_device OBJECT kernels/cuda/absent.cpp)
+endif()
 target_link_libraries(warpwalk_device PUBLIC warpwalk_internal)
 
 add_library(warpwalk STATIC $<TARGET_OBJECTS:warpwalk_host> $<TARGET_OBJECTS:warpwalk_device>)
@@ -48,3 +55,8 @@ target_link_libraries(warpwalk_commands PUBLIC warpwalk_internal PRIVATE CLI11::
 add_executable(warpwalk_cli src/cli/main.cpp)
 set_target_properties(warpwalk_cli PROPERTIES OUTPUT_NAME warpwalk)
 target_link_libraries(warpwalk_cli PRIVATE warpwalk_commands warpwalk)
+
+if(WARPWALK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

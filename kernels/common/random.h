@@ -40,12 +40,14 @@ class RandomStream {
       : seed_(seed), number_(number), purpose_(purpose) {}
 
   WW_HOST_DEVICE uint32_t bits() {
-    if (drawn_ % 4 == 0) words_ = random_block<Philox>(seed_, purpose_, number_, drawn_ / 4);
-    ++drawn_;
-    // Shifted, not indexed, so that the words stay in a GPU's registers.
-    const uint32_t word = words_.a;
-    words_ = {words_.b, words_.c, words_.d, 0};
-    return word;
+    if (drawn_ % 4 == 0) {
+      const RandomBlock block = random_block<Philox>(seed_, purpose_, number_, drawn_ / 4);
+      low_ = (uint64_t{block.b} << 32) | block.a;
+      high_ = (uint64_t{block.d} << 32) | block.c;
+    }
+    // Selected, not indexed, so that the words stay in a GPU's registers.
+    const uint64_t pair = drawn_ % 4 < 2 ? low_ : high_;
+    return static_cast<uint32_t>(pair >> (drawn_++ % 2 * 32));
   }
 
   WW_HOST_DEVICE uint32_t below(uint32_t bound) { return scale_below(bits(), bound); }
@@ -59,7 +61,8 @@ class RandomStream {
  private:
   uint64_t seed_ = 0;
   uint64_t number_ = 0;
-  RandomBlock words_{};
+  uint64_t low_ = 0;
+  uint64_t high_ = 0;
   uint32_t drawn_ = 0;
   Purpose purpose_ = Purpose::kWalk;
 };

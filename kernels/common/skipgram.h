@@ -43,7 +43,7 @@ WW_HOST_DEVICE inline float score_gradient(float positive, float negative, float
 }
 
 WW_HOST_DEVICE inline float score_loss(float positive, float negative, float score) {
-  const float softplus = greater(score, 0.0F) + log1pf(expf(-fabsf(score)));
+  const float softplus = greater(score, 0.0F) + logf(1 + expf(-fabsf(score)));
   return (positive + negative) * softplus - positive * score;
 }
 

@@ -12,6 +12,8 @@ namespace warpwalk {
 inline constexpr uint32_t kTilePositions = 80;
 inline constexpr uint32_t kTileNegatives = 32;
 inline constexpr uint32_t kTileColumns = kTilePositions + kTileNegatives;
+/// A tile's pair counts then add up to less than 2^32.
+inline constexpr uint32_t kMaxWindow = 500'000;
 
 struct alignas(8) Token {
   uint32_t node;

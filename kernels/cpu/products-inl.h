@@ -42,10 +42,12 @@ HWY_INLINE Words add_pair_products(Words sum, Words a, Words b) {
 #endif
 }
 
-HWY_INLINE Words broadcast_word(const void* address) {
-  int32_t word = 0;
-  std::memcpy(&word, address, sizeof word);
-  return hn::Set(kWords, word);
+/// Adding this rounds a small float to a whole number, which is then the low bits of the sum.
+constexpr float kRounder = 0x1.8p23F;
+
+HWY_INLINE Words round_product(Floats a, Floats b) {
+  const Floats rounder = hn::Set(kFloats, kRounder);
+  return hn::Sub(hn::BitCast(kWords, hn::MulAdd(a, b, rounder)), hn::BitCast(kWords, rounder));
 }
 
 /// Two vectors of a row, from `at` on, in fixed point. Every row gets the same order of lanes.
@@ -54,8 +56,7 @@ HWY_INLINE Shorts to_fixed(const float* row, size_t at, size_t stride) {
   const Floats low = at < stride ? hn::Load(kFloats, row + at) : hn::Zero(kFloats);
   const Floats high =
       at + kLanes < stride ? hn::Load(kFloats, row + at + kLanes) : hn::Zero(kFloats);
-  return hn::ReorderDemote2To(kShorts, hn::NearestInt(hn::Mul(low, one)),
-                              hn::NearestInt(hn::Mul(high, one)));
+  return hn::ReorderDemote2To(kShorts, round_product(low, one), round_product(high, one));
 }
 
 /// Stores a word per dimension, in order, that holds that dimension of both rows.
@@ -93,7 +94,7 @@ HWY_INLINE void dot_columns(const int32_t* centres, const int32_t* const* pairs,
       const Words centre = hn::Load(kWords, centres);
       HWY_UNROLL(16)
       for (size_t i = 0; i < 2 * kPairs; ++i) {
-        const Words column = broadcast_word(pairs[i / 2] + lane + i % 2 * kLanes);
+        const Words column = hn::Set(kWords, pairs[i / 2][lane + i % 2 * kLanes]);
         sums[i] = add_pair_products(sums[i], centre, column);
       }
     }
@@ -102,51 +103,40 @@ HWY_INLINE void dot_columns(const int32_t* centres, const int32_t* const* pairs,
   for (size_t i = 0; i < 2 * kPairs; ++i) hn::Store(sums[i], kWords, dots + i * kLanes);
 }
 
-/// Weighted sums of paired rows: for each set bit `pair` of `active`, output row r gains
-/// weights(pair, r) times rows(pair).
-struct RowMix {
-  uint64_t active;
-  const char* weights;
-  size_t weight_pair_bytes;
-  size_t weight_row_bytes;
-  const int32_t* rows;
-  size_t row_words;
-};
-
-template <size_t kRows, size_t kVectors>
-HWY_INLINE void mix_rows(const RowMix& mix, size_t at, Words (&sums)[kRows][kVectors]) {
+/// Weighted sums of paired rows: for each set bit `pair` of `active`, sum r gains the word
+/// `weight(pair, r)` times that pair of rows.
+template <size_t kRows, size_t kVectors, class Weight>
+HWY_INLINE void mix_rows(uint64_t active, Weight weight, const int32_t* rows, size_t row_words, Words (&sums)[kRows][kVectors]) {
   HWY_UNROLL(16)
   for (size_t i = 0; i < kRows * kVectors; ++i) sums[i / kVectors][i % kVectors] = hn::Zero(kWords);
-  for (uint64_t left = mix.active; left != 0; left &= left - 1) {
+  for (uint64_t left = active; left != 0; left &= left - 1) {
     const auto pair = static_cast<size_t>(std::countr_zero(left));
     Words values[kVectors];
     HWY_UNROLL(4)
     for (size_t v = 0; v < kVectors; ++v) {
-      values[v] = hn::Load(kWords, mix.rows + pair * mix.row_words + at + v * kLanes);
+      values[v] = hn::Load(kWords, rows + pair * row_words + v * kLanes);
     }
     HWY_UNROLL(4)
     for (size_t r = 0; r < kRows; ++r) {
-      const Words weight =
-          broadcast_word(mix.weights + pair * mix.weight_pair_bytes + r * mix.weight_row_bytes);
+      const Words factor = hn::Set(kWords, weight(pair, r));
       HWY_UNROLL(4)
       for (size_t v = 0; v < kVectors; ++v) {
-        sums[r][v] = add_pair_products(sums[r][v], values[v], weight);
+        sums[r][v] = add_pair_products(sums[r][v], values[v], factor);
       }
     }
   }
 }
 
-/// 1 / (1 + 2^x), to a relative error of 1e-4.
-HWY_INLINE Floats logistic_of_exponent(Floats x) {
+/// 2^x, to a relative error of 1e-4.
+HWY_INLINE Floats power_of_two(Floats x) {
   x = hn::Min(hn::Max(x, hn::Set(kFloats, -40.0F)), hn::Set(kFloats, 40.0F));
-  const Words whole = hn::NearestInt(x);
-  const Floats rest = hn::Sub(x, hn::ConvertTo(kFloats, whole));
+  const Floats rounded = hn::Add(x, hn::Set(kFloats, kRounder));
+  const Words whole = hn::BitCast(kWords, rounded);
+  const Floats rest = hn::Sub(x, hn::Sub(rounded, hn::Set(kFloats, kRounder)));
   Floats power = hn::MulAdd(rest, hn::Set(kFloats, 0.0551717F), hn::Set(kFloats, 0.2426111F));
   power = hn::MulAdd(power, rest, hn::Set(kFloats, 0.6932610F));
   power = hn::MulAdd(power, rest, hn::Set(kFloats, 0.9999281F));
-  power = hn::BitCast(kFloats, hn::Add(hn::BitCast(kWords, power), hn::ShiftLeft<23>(whole)));
-  const Floats one = hn::Set(kFloats, 1.0F);
-  return hn::Div(one, hn::Add(one, power));
+  return hn::BitCast(kFloats, hn::Add(hn::BitCast(kWords, power), hn::ShiftLeft<23>(whole)));
 }
 
 }  // namespace warpwalk::cpu::HWY_NAMESPACE

@@ -16,21 +16,22 @@ namespace warpwalk::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr size_t kGroupRows = TileScratch::kGroupRows;
+constexpr float kLog2E = std::numbers::log2e_v<float>;
 constexpr size_t kMostPairs = 6;  // Twelve sums fit the sixteen registers of AVX2.
 constexpr size_t kMostVectors = kLanes >= 16 ? 4 : 2;
 
-/// Racy by design (Hogwild): another thread's step on the same row may be lost.
-HWY_INLINE void step_row(const TableView& table, uint32_t node, const float* gradient,
-                         float mean_square, float rate) {
-  const float scale = adagrad_scale(rate, table.accumulators[node] += mean_square);
+// These two are racy by design (Hogwild): another thread's step on the same row may be lost.
+HWY_INLINE float next_scale(const TableView& table, uint32_t node, float mean_square, float rate) {
+  return adagrad_scale(rate, table.accumulators[node] += mean_square);
+}
+
+HWY_INLINE void add_scaled(float* row, const float* gradient, size_t stride, float scale) {
   if (scale == 0) return;
-  float* row = table.row(node);
-  const size_t stride = table.stride;
-  HWY_UNROLL(4)
-  for (size_t at = 0; at < stride; at += kLanes) {
-    const Floats value = hn::Load(kFloats, row + at);
-    hn::Store(hn::MulAdd(hn::Set(kFloats, scale), hn::Load(kFloats, gradient + at), value), kFloats,
-              row + at);
+  const Floats factor = hn::Set(kFloats, scale);
+  for (size_t line = 0; line < stride; line += kRowMultiple) {
+    for (size_t at = line; at < line + kRowMultiple; at += kLanes) {
+      hn::Store(hn::MulAdd(factor, hn::Load(kFloats, gradient + at), hn::Load(kFloats, row + at)), kFloats, row + at);
+    }
   }
 }
 
@@ -54,6 +55,7 @@ class TileKernel {
     for (size_t first = 0; first < nodes_.centres; first += kLanes) score_block(first);
     update_centres();
     update_columns();
+    take_waiting_step();
     prefetch_rows(HeldGradients::kRows);
     std::memset(scratch_.pair_counts, 0, nodes_.centres * sizeof scratch_.pair_counts[0]);
     return tally_;
@@ -110,10 +112,14 @@ class TileKernel {
     const float bound =
         std::max({heaviest, heaviest * plan_.negatives, total * negative_share(plan_, most_draws)});
     gradient_one_ = 32000 / bound;
+    const float unit = 1 / (gradient_one_ * kFixedOne * static_cast<float>(plan_.tiling.window));
+    square_unit_ = unit * unit / static_cast<float>(plan_.inputs.dimensions);
+    step_rate_ = job_.rate * unit;
+    if (job_.hold != nullptr) job_.hold->rate = step_rate_;
     if (nodes_.measures_loss) tally_.loss_weight = total;
   }
 
-  const float* row_or_zeros(const TableView& table, size_t index, size_t count) const {
+  float* row_or_zeros(const TableView& table, size_t index, size_t count) const {
     return index < count ? table.row(nodes_.node[index]) : scratch_.zero_row.data();
   }
 
@@ -159,10 +165,10 @@ class TileKernel {
       }
     }
     for (size_t column = 0; column < nodes_.columns; ++column) {
-      offsets_[column] = plan_.offsets[nodes_.node[column]];
+      exponents_[column] = plan_.offsets[nodes_.node[column]] * kLog2E;
+      shares_[column] = negative_share(plan_, nodes_.draws[column]);
     }
-    std::memset(scratch_.by_column, 0,
-                round_up(nodes_.columns, kGroupRows) * sizeof scratch_.by_column[0]);
+    std::memset(scratch_.by_fours, 0, round_up(nodes_.columns, kGroupRows) / 2 * sizeof scratch_.by_fours[0]);
   }
 
   template <size_t kPairs = kMostPairs>
@@ -179,138 +185,145 @@ class TileKernel {
   HWY_NOINLINE void score_block(size_t first) {
     uint64_t active = negatives_;
     for (size_t r = 0; r < kLanes; r += kGroupRows) active |= paired_[(first + r) / kGroupRows];
-    for (size_t left = std::popcount(active); left > 0;) {
-      const size_t count = divide_up(left, divide_up(left, kMostPairs));
-      size_t pair[kMostPairs]{};
-      const int32_t* words[kMostPairs]{};
-      for (size_t i = 0; i < count; ++i, active &= active - 1) {
-        pair[i] = std::countr_zero(active);
-        words[i] = &scratch_.column_words[pair[i] * pair_words_];
-      }
-      HWY_ALIGN int32_t dots[2 * kMostPairs * kLanes];
+    const size_t pairs = std::popcount(active);
+    size_t pair[kTileColumns / 2];
+    const int32_t* words[kTileColumns / 2];
+    for (size_t i = 0; i < pairs; ++i, active &= active - 1) {
+      pair[i] = std::countr_zero(active);
+      words[i] = &scratch_.column_words[pair[i] * pair_words_];
+    }
+    HWY_ALIGN int32_t dots[kTileColumns * kLanes];
+    for (size_t done = 0, calls = divide_up(pairs, kMostPairs); calls > 0; --calls) {
+      const size_t count = (pairs - done) / calls;
       prefetch_rows(2);
-      dot_some(count, &scratch_.centre_lanes[first * width_ / 2], words, dots);
-      for (size_t i = 0; i < count; ++i) {
-        const Words even = store_gradients(first, 2 * pair[i], dots + 2 * i * kLanes);
-        const Words odd = store_gradients(first, 2 * pair[i] + 1, dots + (2 * i + 1) * kLanes);
-        hn::Store(hn::Or(hn::And(even, hn::Set(kWords, 0xFFFF)), hn::ShiftLeft<16>(odd)), kWords,
-                  &scratch_.by_column_pair[pair[i]][first]);
-      }
-      if (nodes_.measures_loss) {
-        for (size_t i = 0; i < 2 * count; ++i) {
-          add_loss(first, 2 * pair[i / 2] + i % 2, dots + i * kLanes);
-        }
-      }
-      left -= count;
+      dot_some(count, &scratch_.centre_lanes[first * width_ / 2], words + done, dots + 2 * done * kLanes);
+      done += count;
+    }
+    if (nodes_.measures_loss) {
+      for (size_t i = 0; i < 2 * pairs; ++i) add_loss(first, 2 * pair[i / 2] + i % 2, dots + i * kLanes);
+    }
+    store_gradients(first, {pair, pairs}, dots);
+  }
+
+  /// `score_gradient`, for a vector of centres. Two short loops overlap better than one long one.
+  HWY_INLINE void store_gradients(size_t first, std::span<const size_t> pairs, const int32_t* dots) {
+    TileScratch& scratch = scratch_;
+    HWY_ALIGN float powers[kTileColumns * kLanes];
+    for (size_t i = 0; i < 2 * pairs.size(); ++i) {
+      const Floats exponent = hn::MulAdd(hn::ConvertTo(kFloats, hn::Load(kWords, dots + i * kLanes)),
+                                         hn::Set(kFloats, -kLog2E / (kFixedOne * kFixedOne)),
+                                         hn::Set(kFloats, exponents_[2 * pairs[i / 2] + i % 2]));
+      hn::Store(hn::Add(power_of_two(exponent), hn::Set(kFloats, 1.0F)), kFloats, powers + i * kLanes);
+    }
+    const Floats mass = hn::Load(kFloats, scratch.mass + first);
+    const Floats one = hn::Set(kFloats, gradient_one_);
+    const auto gradient = [&](size_t column, Floats sigmoid) HWY_ATTR {
+      const Floats positive = hn::Load(kFloats, &scratch.pair_counts[column][first]);
+      const Floats both = hn::MulAdd(hn::Set(kFloats, shares_[column]), mass, positive);
+      return round_product(hn::NegMulAdd(both, sigmoid, positive), one);
+    };
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      // One division serves both columns.
+      const Floats even_power = hn::Load(kFloats, powers + 2 * i * kLanes);
+      const Floats odd_power = hn::Load(kFloats, powers + (2 * i + 1) * kLanes);
+      const Floats inverse = hn::Div(hn::Set(kFloats, 1.0F), hn::Mul(even_power, odd_power));
+      const Words even = gradient(2 * pairs[i], hn::Mul(inverse, odd_power));
+      const Words odd = gradient(2 * pairs[i] + 1, hn::Mul(inverse, even_power));
+      const Shorts fours = hn::ReorderDemote2To(kShorts, even, odd);
+      hn::Store(hn::BitCast(kWords, fours), kWords, &scratch.by_fours[pairs[i]][first]);
+      const Shorts paired = hn::InterleaveLower(kShorts, fours, hn::ShiftRightBytes<8>(kShorts, fours));
+      hn::Store(hn::BitCast(kWords, paired), kWords, &scratch.by_column_pair[pairs[i]][first]);
     }
   }
 
-  /// `score_gradient`, for a vector of centres.
-  HWY_INLINE Words store_gradients(size_t first, size_t column, const int32_t* dots) {
-    constexpr float kLog2E = std::numbers::log2e_v<float>;
-    const Floats sigmoid =
-        logistic_of_exponent(hn::MulAdd(hn::ConvertTo(kFloats, hn::Load(kWords, dots)),
-                                        hn::Set(kFloats, -kLog2E / (kFixedOne * kFixedOne)),
-                                        hn::Set(kFloats, offsets_[column] * kLog2E)));
-    const Floats positive = hn::Load(kFloats, &scratch_.pair_counts[column][first]);
-    const Floats both = hn::MulAdd(hn::Set(kFloats, negative_share(plan_, nodes_.draws[column])),
-                                   hn::Load(kFloats, scratch_.mass + first), positive);
-    const Words gradient = hn::NearestInt(
-        hn::Mul(hn::NegMulAdd(both, sigmoid, positive), hn::Set(kFloats, gradient_one_)));
-    const hn::Rebind<int16_t, decltype(kWords)> halves;
-    hn::StoreU(hn::DemoteTo(halves, gradient), halves, &scratch_.by_column[column][first]);
-    return gradient;
-  }
-
   HWY_NOINLINE void add_loss(size_t first, size_t column, const int32_t* dots) {
-    const float share = negative_share(plan_, nodes_.draws[column]);
     for (size_t lane = 0; lane < kLanes; ++lane) {
       const float score = static_cast<float>(dots[lane]) / (kFixedOne * kFixedOne);
       tally_.loss += score_loss(scratch_.pair_counts[column][first + lane],
-                                share * scratch_.mass[first + lane], score - offsets_[column]);
+                                shares_[column] * scratch_.mass[first + lane], score - exponents_[column] / kLog2E);
     }
   }
 
   HWY_NOINLINE void update_centres() {
     for (size_t first = 0; first < nodes_.centres; first += kGroupRows) {
-      const RowMix mix{paired_[first / kGroupRows] | negatives_,
-                       reinterpret_cast<const char*>(&scratch_.by_column_pair[0][first]),
-                       sizeof scratch_.by_column_pair[0],
-                       sizeof(int32_t),
-                       scratch_.column_pairs.data(),
-                       pair_words_};
-      update_group(mix, plan_.inputs, first, nodes_.centres, 0);
+      const auto weight = [words = &scratch_.by_column_pair[0][first]](size_t pair, size_t row) {
+        return words[pair * kTilePositions + row];
+      };
+      update_group(paired_[first / kGroupRows] | negatives_, weight, scratch_.column_pairs.data(), plan_.inputs, first, nodes_.centres, 0);
     }
   }
 
   HWY_NOINLINE void update_columns() {
     const uint64_t every_centre = (uint64_t{1} << divide_up(nodes_.centres, 2)) - 1;
     for (size_t first = 0; first < nodes_.columns; first += kGroupRows) {
+      const auto weight = [words = &scratch_.by_fours[first / 2][0]](size_t pair, size_t row) {
+        return (words + pair + (pair & ~size_t{1}))[row / 2 * kTilePositions + row % 2 * 2];
+      };
       const bool has_negative = (negatives_ >> (first / 2)) % (1 << kGroupRows / 2) != 0;
-      const RowMix mix{has_negative ? every_centre : paired_[first / kGroupRows],
-                       reinterpret_cast<const char*>(scratch_.by_column[first]),
-                       sizeof(int32_t),
-                       sizeof scratch_.by_column[0],
-                       scratch_.centre_pairs.data(),
-                       pair_words_};
-      update_group(mix, plan_.contexts, first, nodes_.columns, kTilePositions);
+      update_group(has_negative ? every_centre : paired_[first / kGroupRows], weight, scratch_.centre_pairs.data(), plan_.contexts, first, nodes_.columns, kTilePositions);
     }
   }
 
   struct Group {
-    const float* rows[kGroupRows];
+    float* rows[kGroupRows];
     float decays[kGroupRows];
     Floats squares[kGroupRows];
     float* gradients;
-    float unit;
   };
 
-  HWY_INLINE void update_group(const RowMix& mix, const TableView& table, size_t first,
-                               size_t count, size_t first_held) {
-    HeldGradients* hold = job_.hold;
-    const float per_count = 1.0F / static_cast<float>(plan_.tiling.window);
-    Group group;
-    group.gradients =
-        hold ? &hold->rows[(first_held + first) * stride_] : scratch_.gradients.data();
-    group.unit = per_count / (gradient_one_ * kFixedOne);
+  /// A group's step waits until the next group's products are done, which hides its square roots.
+  struct Step {
+    float* rows[kGroupRows]{};
+    float scales[kGroupRows]{};
+    const float* gradients = nullptr;
+  };
+
+  HWY_INLINE void take_waiting_step() {
     for (size_t r = 0; r < kGroupRows; ++r) {
-      group.rows[r] = row_or_zeros(table, first + r, count);
-      group.decays[r] = plan_.decay * per_count * scratch_.mass[first + r];
-      group.squares[r] = hn::Zero(kFloats);
-    }
-    sum_gradients(mix, group, 0);
-    for (size_t r = 0; r < kGroupRows && first + r < count; ++r) {
-      const float mean_square = hn::GetLane(hn::SumOfLanes(kFloats, group.squares[r])) /
-                                static_cast<float>(table.dimensions);
-      if (hold) {
-        hold->mean_square[first_held + first + r] = mean_square;
-      } else {
-        step_row(table, nodes_.node[first + r], group.gradients + r * stride_, mean_square,
-                 job_.rate);
-      }
+      add_scaled(waiting_.rows[r], waiting_.gradients + r * stride_, stride_, waiting_.scales[r]);
     }
   }
 
-  template <size_t kVectors = kMostVectors>
-  HWY_INLINE void sum_gradients(const RowMix& mix, Group& group, size_t at) {
+  template <class Weight>
+  HWY_INLINE void update_group(uint64_t active, Weight weight, const int32_t* paired_rows, const TableView& table, size_t first, size_t count, size_t first_held) {
+    HeldGradients* hold = job_.hold;
+    float* spare = scratch_.gradients.data();
+    Group group;
+    group.gradients = hold != nullptr ? &hold->rows[(first_held + first) * stride_] : spare + (waiting_.gradients == spare ? kGroupRows * stride_ : 0);
+    // Gradients stay in the products' own unit, and the step's scale converts them.
+    for (size_t r = 0; r < kGroupRows; ++r) {
+      group.rows[r] = row_or_zeros(table, first + r, count);
+      group.decays[r] = plan_.decay * gradient_one_ * kFixedOne * scratch_.mass[first + r];
+      group.squares[r] = hn::Zero(kFloats);
+    }
+    sum_gradients(active, weight, paired_rows, group, 0);
+    take_waiting_step();
+    waiting_.gradients = group.gradients;
+    for (size_t r = 0; r < kGroupRows; ++r) {
+      const float mean_square = hn::GetLane(hn::SumOfLanes(kFloats, group.squares[r])) * square_unit_;
+      if (hold != nullptr) hold->mean_square[first_held + first + r] = mean_square;
+      waiting_.rows[r] = group.rows[r];
+      waiting_.scales[r] = hold != nullptr || first + r >= count ? 0 : next_scale(table, nodes_.node[first + r], mean_square, step_rate_);
+    }
+  }
+
+  template <size_t kVectors = kMostVectors, class Weight>
+  HWY_INLINE void sum_gradients(uint64_t active, Weight weight, const int32_t* paired_rows, Group& group, size_t at) {
     const size_t stride = stride_;
     for (; at + kVectors * kLanes <= stride; at += kVectors * kLanes) {
       if (at % 64 == 0) prefetch_rows(at % 128 == 0 ? 2 : 1);
       Words sums[kGroupRows][kVectors];
-      mix_rows(mix, at, sums);
+      mix_rows(active, weight, paired_rows + at, pair_words_, sums);
       HWY_UNROLL(16)
       for (size_t i = 0; i < kGroupRows * kVectors; ++i) {
         const size_t r = i / kVectors;
         const size_t place = at + i % kVectors * kLanes;
-        const Floats pull =
-            hn::Mul(hn::ConvertTo(kFloats, sums[r][i % kVectors]), hn::Set(kFloats, group.unit));
-        const Floats gradient = hn::NegMulAdd(hn::Set(kFloats, group.decays[r]),
-                                              hn::Load(kFloats, group.rows[r] + place), pull);
+        const Floats gradient = hn::NegMulAdd(hn::Set(kFloats, group.decays[r]), hn::Load(kFloats, group.rows[r] + place), hn::ConvertTo(kFloats, sums[r][i % kVectors]));
         group.squares[r] = hn::MulAdd(gradient, gradient, group.squares[r]);
         hn::Store(gradient, kFloats, group.gradients + r * stride + place);
       }
     }
-    if constexpr (kVectors > 1) sum_gradients<kVectors - 1>(mix, group, at);
+    if constexpr (kVectors > 1) sum_gradients<kVectors - 1>(active, weight, paired_rows, group, at);
   }
 
   /// The next tile's rows are asked for a few at a time, so that they arrive behind the products.
@@ -338,8 +351,12 @@ class TileKernel {
   const size_t pair_words_;
   uint64_t paired_[kTilePositions / kGroupRows]{};  ///< Per group: column pairs in its windows.
   uint64_t negatives_ = 0;                          ///< Column pairs that hold a negative.
-  float offsets_[kTileColumns]{};
+  float exponents_[kTileColumns]{};  ///< Per column: its offset, to the base 2.
+  float shares_[kTileColumns]{};
   float gradient_one_ = 0;
+  float square_unit_ = 0;
+  float step_rate_ = 0;
+  Step waiting_;
   size_t prefetched_ = 0;
   Tally tally_;
 };
@@ -357,8 +374,7 @@ void apply_held_simd(const SkipGramPlan& plan, const HeldGradients& held, uint32
       const uint32_t node = held.nodes.node[i];
       // Sixteen accumulators share a cache line, and so an owner.
       if (scale_below(node / 16 * 0x9E3779B1U, parts) != part) continue;
-      step_row(table, node, &held.rows[(first_held + i) * table.stride],
-               held.mean_square[first_held + i], held.rate);
+      add_scaled(table.row(node), &held.rows[(first_held + i) * table.stride], table.stride, next_scale(table, node, held.mean_square[first_held + i], held.rate));
     }
   };
   apply(plan.inputs, held.nodes.centres, 0);

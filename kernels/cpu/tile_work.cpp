@@ -45,7 +45,7 @@ TileScratch::TileScratch(uint32_t stride)
       column_pairs(size_t{kTileColumns / 2} * (width + kPairPadding)),
       centre_lanes(size_t{kTilePositions / 2} * width),
       column_words(size_t{kTileColumns / 2} * (width + kPairPadding)),
-      gradients(size_t{kGroupRows} * width),
+      gradients(size_t{2} * kGroupRows * width),
       zero_row(width) {}
 
 }  // namespace warpwalk::cpu

@@ -33,7 +33,7 @@ struct HeldGradients {
   Buffer<float> rows;
   std::array<float, kRows> mean_square{};
   TileNodes nodes;
-  float rate = 0;
+  float rate = 0;  ///< For gradients in the unit that `rows` has.
 };
 
 /// One thread's scratch memory. Words hold two 16-bit numbers that are adjacent in a sum.
@@ -48,13 +48,14 @@ struct TileScratch {
   Buffer<std::int32_t> column_pairs;  ///< [column / 2][dimension]
   Buffer<std::int32_t> centre_lanes;  ///< [centre / lanes][dimension / 2][centre % lanes]
   Buffer<std::int32_t> column_words;  ///< [column / 2][dimension / 2][column % 2], by vectors
-  Buffer<float> gradients;            ///< The rows of one group.
+  Buffer<float> gradients;            ///< The rows of two groups.
   Buffer<float> zero_row;
 
   alignas(64) float pair_counts[kTileColumns][kTilePositions]{};
   alignas(64) float mass[kTileColumns]{};  ///< Per node: the sum of its pair counts.
   alignas(64) std::int32_t by_column_pair[kTileColumns / 2][kTilePositions]{};
-  alignas(64) std::int16_t by_column[kTileColumns][kTilePositions]{};
+  /// The same gradients, as four centres of the even column and then four of the odd.
+  alignas(64) std::int32_t by_fours[kTileColumns / 2][kTilePositions]{};
 };
 
 struct TileJob {

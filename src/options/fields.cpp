@@ -2,6 +2,7 @@
 
 #include <cfloat>
 
+#include "common/tile.h"
 #include "graph/limits.h"
 
 namespace warpwalk {
@@ -106,7 +107,7 @@ Fields fields_of(TrainOptions& options) {
          Fields{
              dimensions_field(options.dimensions),
              {"window_size", &options.window_size, "The greatest distance between a pair in a walk",
-              1, 1e6},
+              1, kMaxWindow},
              {"negatives", &options.negatives, "Negative samples for each pair", 1, 100},
              {"epochs", &options.epochs, "Passes, each with new walks", 0, 1e6, {}, {}, "--iter"},
              {"learning_rate", &options.learning_rate,

@@ -1,0 +1,38 @@
+#include "cuda/engines.cuh"
+
+namespace warpwalk::cuda {
+namespace {
+
+class DeviceBackend final : public Backend {
+ public:
+  DeviceBackend(int index, Tuning tuning) : index_(index), device_(std::make_shared<Device>(index, tuning)) {}
+
+  std::string name() const override {
+    return "cuda:" + std::to_string(index_) + " (" + device_->properties().name + ")";
+  }
+
+  std::unique_ptr<Table> make_table(uint32_t rows, uint32_t dimensions, TableStart start) override {
+    return cuda::make_table(selected(), rows, dimensions, start);
+  }
+
+  std::unique_ptr<WalkEngine> make_walks(const WalkPlan& plan) override { return make_walk_engine(selected(), plan); }
+
+  std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan, Concurrency concurrency) override {
+    return cuda::make_skipgram(selected(), plan, concurrency);
+  }
+
+ private:
+  const SharedDevice& selected() const {
+    device_->select();
+    return device_;
+  }
+
+  int index_;
+  SharedDevice device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(int index, Tuning tuning) { return std::make_unique<DeviceBackend>(index, tuning); }
+
+}  // namespace warpwalk::cuda

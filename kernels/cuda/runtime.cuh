@@ -1,0 +1,142 @@
+// Owners for what the CUDA runtime hands out, and the one way to launch a kernel.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/portable.h"
+
+namespace warpwalk::cuda {
+
+inline constexpr uint32_t kWarp = 32;
+inline constexpr uint32_t kWholeWarp = 0xFFFFFFFF;
+
+/// Throws Error, with CUDA's own cause and what was being done.
+void check(cudaError_t status, const char* doing);
+
+void* allocate_on_device(std::size_t bytes, const char* purpose);
+void* allocate_pinned(std::size_t bytes, const char* purpose);
+
+template <class T, void* (*kAllocate)(std::size_t, const char*), cudaError_t (*kFree)(void*)>
+class OwnedArray {
+ public:
+  OwnedArray() = default;
+  OwnedArray(std::size_t count, const char* purpose) { reserve(count, purpose); }
+
+  /// Loses the contents if it has to grow.
+  void reserve(std::size_t count, const char* purpose) {
+    if (count <= count_) return;
+    values_.reset();
+    count_ = 0;
+    values_.reset(static_cast<T*>(kAllocate(count * sizeof(T), purpose)));
+    count_ = count;
+  }
+
+  T* data() const { return values_.get(); }
+  std::size_t size() const { return count_; }
+
+ private:
+  struct Free {
+    void operator()(T* values) const { kFree(values); }
+  };
+  std::unique_ptr<T, Free> values_;
+  std::size_t count_ = 0;
+};
+
+template <class T>
+using DeviceArray = OwnedArray<T, allocate_on_device, cudaFree>;
+template <class T>
+using PinnedArray = OwnedArray<T, allocate_pinned, cudaFreeHost>;
+
+/// Runs apart from every other stream. Its destructor waits for it.
+class Stream {
+ public:
+  explicit Stream(bool urgent = false);
+  cudaStream_t get() const { return stream_.get(); }
+  void wait(const char* doing) const { check(cudaStreamSynchronize(get()), doing); }
+
+ private:
+  std::unique_ptr<CUstream_st, void (*)(cudaStream_t)> stream_;
+};
+
+class Event {
+ public:
+  Event();
+  void record(const Stream& stream) const;
+  /// Returns at once if nothing was recorded.
+  void wait(const char* doing) const { check(cudaEventSynchronize(event_.get()), doing); }
+
+ private:
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_;
+};
+
+/// Thrust's temporary memory for one stream. It is kept, because cudaFree would stop every stream.
+class Workspace {
+ public:
+  using value_type = char;
+  char* allocate(std::ptrdiff_t bytes);
+  void deallocate(char* bytes, std::size_t count);
+
+ private:
+  struct Block {
+    DeviceArray<char> bytes;
+    bool in_use = false;
+  };
+  std::vector<Block> blocks_;
+};
+
+struct Geometry {
+  uint64_t blocks = 0;
+  uint32_t threads = 0;
+  std::size_t shared_bytes = 0;
+
+  /// A thread for each item, or as many as `for_each_item` needs to stride over them.
+  static Geometry covering(uint64_t items, uint32_t threads = 256) {
+    constexpr uint64_t kMostBlocks = 1 << 20;
+    return {lesser(divide_up(items, threads), kMostBlocks), threads};
+  }
+};
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), Geometry geometry, const Stream& stream, const char* doing,
+            const Arguments&... arguments) {
+  if (geometry.blocks == 0) return;
+  cudaLaunchConfig_t config{};
+  config.gridDim = {static_cast<uint32_t>(geometry.blocks), 1, 1};
+  config.blockDim = {geometry.threads, 1, 1};
+  config.dynamicSmemBytes = geometry.shared_bytes;
+  config.stream = stream.get();
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), doing);
+}
+
+/// Lets a kernel have this much shared memory, and returns how many of its blocks fit on one
+/// multiprocessor.
+template <class Kernel>
+uint32_t prepare_kernel(Kernel* kernel, uint32_t threads, std::size_t shared_bytes) {
+  const auto* entry = reinterpret_cast<const void*>(kernel);
+  check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)),
+        "asking for shared memory");
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry, static_cast<int>(threads), shared_bytes),
+        "finding the occupancy");
+  return greater(blocks, 1);
+}
+
+template <class Visit>
+__device__ void for_each_item(uint64_t items, Visit visit) {
+  const uint64_t stride = uint64_t{gridDim.x} * blockDim.x;
+  for (uint64_t item = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; item < items; item += stride) visit(item);
+}
+
+/// The sum over each run of `kLanes` lanes, in all of them. The whole warp must call it.
+template <uint32_t kLanes = kWarp>
+__device__ float sum_over_lanes(float value) {
+  for (int distance = kLanes / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(kWholeWarp, value, distance);
+  return value;
+}
+
+}  // namespace warpwalk::cuda

@@ -1,0 +1,148 @@
+// Two batches are under way at once: one trains while the walks of the next are made.
+#include <array>
+#include <optional>
+
+#include "cuda/engines.cuh"
+#include "cuda/tile_block.cuh"
+
+namespace warpwalk::cuda {
+namespace {
+
+/// Three blocks fill the shared memory of an H100's multiprocessor, and must share its registers.
+template <uint32_t kChunk>
+__global__ void __launch_bounds__(kTileThreads, 3) train_tiles(const __grid_constant__ TileBatch batch) {
+  for (uint64_t tile = batch.first_tile + blockIdx.x; tile < batch.end_tile; tile += gridDim.x) {
+    TileBlock<kChunk>(batch, tile).train();
+  }
+}
+
+struct TileKernel {
+  void (*entry)(TileBatch);
+  std::size_t shared_bytes;
+};
+
+template <uint32_t kChunk>
+TileKernel kernel_for() {
+  return {train_tiles<kChunk>, sizeof(TileMemory<kChunk>)};
+}
+
+TileKernel choose_kernel(const Device& device, uint32_t stride) {
+  const uint32_t wanted = device.tuning().chunk_dimensions != 0 ? device.tuning().chunk_dimensions : stride;
+  if (wanted > 64 && sizeof(TileMemory<128>) <= device.properties().sharedMemPerBlockOptin) return kernel_for<128>();
+  return wanted > 32 ? kernel_for<64>() : kernel_for<32>();
+}
+
+class SkipGram final : public SkipGramEngine {
+ public:
+  SkipGram(SharedDevice device, const SkipGramPlan& plan, Concurrency concurrency)
+      : device_(std::move(device)),
+        plan_(plan),
+        noise_(device_->copy_of(plan.noise, plan.contexts.rows, "the law of negatives")),
+        offsets_(device_->copy_of(plan.offsets, plan.contexts.rows, "the law of negatives")),
+        kernel_(choose_kernel(*device_, plan.inputs.stride)),
+        resident_(prepare_kernel(kernel_.entry, kTileThreads, kernel_.shared_bytes) * device_->properties().multiProcessorCount),
+        in_flight_(lesser(resident_, device_->tuning().tiles_in_flight != 0 ? device_->tuning().tiles_in_flight : concurrency.tiles_in_flight)) {
+    plan_.noise = noise_.data();
+    plan_.offsets = offsets_.data();
+    if (concurrency.deterministic) held_.emplace(in_flight_ * kTileRows, plan.inputs.stride);
+  }
+
+  uint32_t batch_tokens() const override {
+    return divide_up(in_flight_ * device_->tuning().waves_per_batch * kTilePositions, plan_.tiling.rounds);
+  }
+  uint32_t tiles_in_flight() const override { return in_flight_; }
+
+  Tally train_walks(const WalkPlan& walks, uint64_t first, uint32_t count, RateRamp rate) override {
+    const Tally earlier = take_turn(uint64_t{count} * walks.length);
+    walks_.reserve(uint64_t{count} * walks.length, "walks");
+    generate_walks_async(walks, first, count, walks_.data(), walking_);
+    train_async(collect_tokens(walks_.data(), count, walks.length, batches_[turn_].tokens.data(), walking_, workspace_), first, rate);
+    return earlier;
+  }
+
+  Tally train_tokens(std::span<const Token> tokens, uint64_t stream, RateRamp rate) override {
+    const Tally earlier = take_turn(tokens.size());
+    device_->upload(batches_[turn_].tokens.data(), tokens);
+    train_async(static_cast<uint32_t>(tokens.size()), stream, rate);
+    return earlier;
+  }
+
+  Tally finish() override { return batches_[0].collect() += batches_[1].collect(); }
+
+ private:
+  struct Batch {
+    DeviceArray<Token> tokens;
+    DeviceArray<LossSum> loss{1, "the loss"};
+    PinnedArray<LossSum> host_loss{1, "the loss"};
+    Event done;
+    std::optional<uint32_t> token_count;
+
+    Tally collect() {
+      if (!token_count) return {};
+      done.wait("training");
+      const Tally tally{*token_count, host_loss.data()->loss, host_loss.data()->weight};
+      token_count.reset();
+      return tally;
+    }
+  };
+
+  /// Waits for the batch before last, whose buffers the next one takes.
+  Tally take_turn(uint64_t tokens) {
+    device_->select();
+    turn_ ^= 1;
+    const Tally tally = batches_[turn_].collect();
+    batches_[turn_].tokens.reserve(tokens, "walks");
+    return tally;
+  }
+
+  void train_async(uint32_t token_count, uint64_t stream, RateRamp rate) {
+    Batch& batch = batches_[turn_];
+    const uint64_t tiles = plan_.tiling.tile_count(token_count);
+    check(cudaMemsetAsync(batch.loss.data(), 0, sizeof(LossSum), training_.get()), "training");
+    TileBatch work{plan_, batch.tokens.data(), token_count, stream, 0, tiles, tiles, rate, batch.loss.data(), {}};
+    if (held_) {
+      work.held = held_->view();
+      for (; work.first_tile < tiles; work.first_tile = work.end_tile) {
+        work.end_tile = lesser(work.first_tile + in_flight_, tiles);
+        const auto blocks = static_cast<uint32_t>(work.end_tile - work.first_tile);
+        launch_tiles(work, blocks);
+        held_->apply_async(plan_.inputs, plan_.contexts, blocks * kTileRows, rate.at(work.first_tile, tiles), training_);
+      }
+    } else {
+      // Where the hardware itself holds no more blocks than may be in flight, they can be many.
+      const uint64_t many = in_flight_ == resident_ ? divide_up(tiles, device_->tuning().tiles_per_block) : 0;
+      launch_tiles(work, lesser(greater<uint64_t>(many, in_flight_), tiles));
+    }
+    check(cudaMemcpyAsync(batch.host_loss.data(), batch.loss.data(), sizeof(LossSum), cudaMemcpyDeviceToHost, training_.get()), "training");
+    batch.done.record(training_);
+    batch.token_count = token_count;
+  }
+
+  void launch_tiles(const TileBatch& work, uint64_t blocks) const {
+    launch(kernel_.entry, {blocks, kTileThreads, kernel_.shared_bytes}, training_, "training", work);
+  }
+
+  SharedDevice device_;
+  SkipGramPlan plan_;
+  DeviceArray<AliasSlot> noise_;
+  DeviceArray<float> offsets_;
+  TileKernel kernel_;
+  uint32_t resident_;
+  uint32_t in_flight_;
+  std::optional<HeldSteps> held_;
+  DeviceArray<uint32_t> walks_;
+  Workspace workspace_;
+  std::array<Batch, 2> batches_;
+  uint32_t turn_ = 0;
+  // Declared last, so that they finish before the memory that they use goes.
+  Stream walking_{true};
+  Stream training_;
+};
+
+}  // namespace
+
+std::unique_ptr<SkipGramEngine> make_skipgram(const SharedDevice& device, const SkipGramPlan& plan, Concurrency concurrency) {
+  return std::make_unique<SkipGram>(device, plan, concurrency);
+}
+
+}  // namespace warpwalk::cuda

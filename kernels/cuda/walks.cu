@@ -1,0 +1,131 @@
+#include <thrust/copy.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+#include "cuda/engines.cuh"
+#include "cuda/thrust_policy.cuh"
+#include "cuda/philox.cuh"
+
+namespace warpwalk::cuda {
+namespace {
+
+constexpr uint32_t kTokensPerBatch = 1 << 25;
+
+/// A thread owns a walk. A rejection goes round the same loop as a step, so lanes stay together.
+template <bool kSecondOrder>
+__global__ void walk_kernel(WalkPlan plan, uint64_t first, uint32_t count, uint32_t* walks) {
+  for_each_item(count, [&](uint64_t item) {
+    Walker<Philox, kSecondOrder> walker(plan, first + item);
+    uint32_t* walk = walks + item * plan.length;
+    walk[0] = walker.node();
+    uint32_t depth = 1;
+    while (depth < plan.length && walker.propose(plan.graph)) {
+      if (walker.advance(plan)) walk[depth++] = walker.node();
+    }
+    while (depth < plan.length) walk[depth++] = kNoNode;
+  });
+}
+
+__global__ void count_nodes(const uint32_t* walks, uint64_t places, uint64_t* visits) {
+  for_each_item(places, [&](uint64_t place) {
+    if (walks[place] != kNoNode) atomicAdd(reinterpret_cast<unsigned long long*>(visits + walks[place]), 1ULL);
+  });
+}
+
+struct TokenAt {
+  const uint32_t* walks;
+  uint32_t length;
+
+  WW_HOST_DEVICE Token operator()(uint32_t place) const {
+    const uint32_t depth = place % length;
+    return {is_token(walks + (place - depth), depth) ? walks[place] : kNoNode, depth};
+  }
+};
+
+struct HasNode {
+  WW_HOST_DEVICE bool operator()(Token token) const { return token.node != kNoNode; }
+};
+
+class Walks final : public WalkEngine {
+ public:
+  Walks(SharedDevice device, const WalkPlan& plan) : device_(std::move(device)), plan_(plan) {
+    GraphView& graph = plan_.graph;
+    const uint64_t arcs = graph.offsets[graph.nodes];
+    offsets_ = device_->copy_of(graph.offsets, uint64_t{graph.nodes} + 1, "the graph");
+    targets_ = device_->copy_of(graph.targets, arcs, "the graph");
+    aliases_ = device_->copy_of(graph.aliases, arcs, "the graph's weights");
+    shares_ = device_->copy_of(graph.shares, arcs, "the graph's weights");
+    starts_ = device_->copy_of(plan.starts, plan.start_count, "the walks' starts");
+    graph = {graph.nodes, graph.directed, offsets_.data(), targets_.data(), aliases_.data(), shares_.data()};
+    plan_.starts = starts_.data();
+  }
+
+  const WalkPlan& plan() const override { return plan_; }
+  uint32_t batch_walks() const override { return divide_up(kTokensPerBatch, plan_.length); }
+
+  void generate(uint64_t first, std::span<uint32_t> walks) override {
+    fill(first, static_cast<uint32_t>(walks.size() / plan_.length));
+    stream_.wait("walking");
+    device_->download(walks, walks_.data());
+  }
+
+  void count_visits(uint64_t first, uint32_t count) override {
+    fill(first, count);
+    if (visits_.size() == 0) {
+      visits_.reserve(plan_.graph.nodes, "visit counts");
+      check(cudaMemsetAsync(visits_.data(), 0, visits_.size() * sizeof(uint64_t), stream_.get()), "counting visits");
+    }
+    const uint64_t places = uint64_t{count} * plan_.length;
+    launch(count_nodes, Geometry::covering(places), stream_, "counting visits", walks_.data(), places, visits_.data());
+    stream_.wait("counting visits");
+  }
+
+  std::vector<uint64_t> take_visits() override {
+    std::vector<uint64_t> visits(visits_.size());
+    device_->download<uint64_t>(visits, visits_.data());
+    visits_ = {};
+    walks_ = {};
+    return visits;
+  }
+
+ private:
+  void fill(uint64_t first, uint32_t count) {
+    device_->select();
+    walks_.reserve(uint64_t{count} * plan_.length, "walks");
+    generate_walks_async(plan_, first, count, walks_.data(), stream_);
+  }
+
+  SharedDevice device_;
+  WalkPlan plan_;
+  DeviceArray<uint64_t> offsets_;
+  DeviceArray<uint32_t> targets_;
+  DeviceArray<AliasSlot> aliases_;
+  DeviceArray<float> shares_;
+  DeviceArray<uint32_t> starts_;
+  DeviceArray<uint32_t> walks_;
+  DeviceArray<uint64_t> visits_;
+  Stream stream_;
+};
+
+}  // namespace
+
+void generate_walks_async(const WalkPlan& plan, uint64_t first, uint32_t count, uint32_t* walks, const Stream& stream) {
+  launch(plan.bias.second_order ? walk_kernel<true> : walk_kernel<false>, Geometry::covering(count, 128), stream,
+         "walking", plan, first, count, walks);
+}
+
+uint32_t collect_tokens(const uint32_t* walks, uint32_t count, uint32_t length, Token* tokens,
+                        const Stream& stream, Workspace& workspace) {
+  const auto places = thrust::make_transform_iterator(thrust::counting_iterator<uint32_t>(0), TokenAt{walks, length});
+  const Token* end = with_thrust(stream.get(), workspace, [&](auto policy) {
+    return thrust::copy_if(policy, places, places + int64_t{count} * length, tokens, HasNode());
+  });
+  stream.wait("walking");
+  return static_cast<uint32_t>(end - tokens);
+}
+
+std::unique_ptr<WalkEngine> make_walk_engine(const SharedDevice& device, const WalkPlan& plan) {
+  return std::make_unique<Walks>(device, plan);
+}
+
+}  // namespace warpwalk::cuda

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(test_support OBJECT support/devices.cpp support/files.cpp support/models.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC warpwalk_internal GTest::gmock GTest::gtest_main)
+target_compile_options(test_support PUBLIC -O1)
+
+# Tests with one body for every device.
+file(GLOB device_test_sources CONFIGURE_DEPENDS kernels/*_test.cpp)
+add_library(device_tests OBJECT ${device_test_sources})
+target_link_libraries(device_tests PUBLIC test_support)
+
+file(GLOB host_test_sources CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER host_test_sources EXCLUDE REGEX "tests/(kernels|emulator)/")
+add_executable(warpwalk_tests ${host_test_sources} support/real_devices.cpp)
+target_link_libraries(warpwalk_tests PRIVATE device_tests test_support warpwalk)
+gtest_discover_tests(warpwalk_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+  PROPERTIES ENVIRONMENT WARPWALK_FIXTURES=${CMAKE_CURRENT_SOURCE_DIR}/fixtures)
+
+if(CMAKE_CUDA_COMPILER)
+  add_subdirectory(emulator)
+endif()

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "warpwalk/generate.h"
+#include "warpwalk/train.h"
+
+namespace warpwalk::testing {
+
+GeneratedGraph communities(std::uint32_t nodes, std::uint32_t groups);
+
+/// The share of `rows` (all if empty) whose nearest other vector, by cosine, has their label.
+double nearest_agreement(const Vectors& vectors, std::span<const std::uint32_t> labels,
+                         std::span<const std::uint32_t> rows = {});
+
+DriverOptions seeded(const std::string& device = "cpu");
+
+/// Asks to stop from the `calls`-th time that it is asked.
+Monitor stop_after(int calls);
+
+}  // namespace warpwalk::testing
