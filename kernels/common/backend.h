@@ -35,6 +35,8 @@ class WalkEngine {
  public:
   virtual ~WalkEngine() = default;
   virtual const WalkPlan& plan() const = 0;
+  /// From now on walks have this length, and start only at these nodes.
+  virtual void restrict_to(std::span<const uint32_t> starts, uint32_t length) = 0;
   /// How many walks make a call worth its overhead.
   virtual uint32_t batch_walks() const = 0;
   /// Writes walks from number `first` on, each padded with kNoNode to the plan's length.

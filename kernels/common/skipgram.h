@@ -20,16 +20,24 @@ struct SkipGramPlan {
   float decay = 0;
 };
 
-/// Writes two negatives of tile `tile`, in the stream that starts at step `stream`.
+/// A negative before its look-up, so that a CPU can prefetch in between.
+struct NegativeDraw {
+  uint32_t slot;
+  uint32_t bits;
+
+  WW_HOST_DEVICE uint32_t node(const SkipGramPlan& plan) const {
+    return resolve_alias(plan.noise[slot], slot, bits);
+  }
+};
+
+/// Writes two draws for tile `tile` of the stream that starts at step `stream`.
 template <class Philox>
 WW_HOST_DEVICE void draw_negatives(const SkipGramPlan& plan, uint64_t stream, uint64_t tile,
-                                   uint32_t pair, uint32_t* nodes) {
+                                   uint32_t pair, NegativeDraw* draws) {
   const RandomBlock bits =
       random_block<Philox>(plan.seed, Purpose::kNegatives, mix_bits(stream) + tile, pair);
-  const uint32_t first = scale_below(bits.a, plan.contexts.rows);
-  const uint32_t second = scale_below(bits.c, plan.contexts.rows);
-  nodes[0] = resolve_alias(plan.noise[first], first, bits.b);
-  nodes[1] = resolve_alias(plan.noise[second], second, bits.d);
+  draws[0] = {scale_below(bits.a, plan.contexts.rows), bits.b};
+  draws[1] = {scale_below(bits.c, plan.contexts.rows), bits.d};
 }
 
 /// The weight of a column drawn `draws` times as a negative, per unit of a centre's pair weight.

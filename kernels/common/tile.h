@@ -12,8 +12,8 @@ namespace warpwalk {
 inline constexpr uint32_t kTilePositions = 80;
 inline constexpr uint32_t kTileNegatives = 32;
 inline constexpr uint32_t kTileColumns = kTilePositions + kTileNegatives;
-/// A tile's pair counts then add up to less than 2^32.
-inline constexpr uint32_t kMaxWindow = 500'000;
+/// A tile's pair counts then add up to less than 2^32, and so do a stream's tiles.
+inline constexpr uint32_t kMaxWindow = 100'000;
 
 struct alignas(8) Token {
   uint32_t node;
@@ -62,14 +62,14 @@ struct Tiling {
     return {window, kTilePositions - lookback, lookback, divide_up(reach, lookback)};
   }
 
-  WW_HOST_DEVICE uint64_t tile_count(uint32_t tokens) const {
-    return uint64_t{divide_up(tokens, fresh)} * rounds;
+  WW_HOST_DEVICE uint32_t tile_count(uint32_t tokens) const {
+    return divide_up(tokens, fresh) * rounds;
   }
 
   /// A tile with no positions has no pairs.
-  WW_HOST_DEVICE Tile tile(uint64_t index, const Token* stream, uint32_t tokens) const {
-    const auto first = static_cast<uint32_t>(rounds == 1 ? index : index / rounds) * fresh;
-    const auto gap = static_cast<uint32_t>(rounds == 1 ? 0 : index % rounds) * lookback;
+  WW_HOST_DEVICE Tile tile(uint32_t index, const Token* stream, uint32_t tokens) const {
+    const uint32_t first = (rounds == 1 ? index : index / rounds) * fresh;
+    const uint32_t gap = (rounds == 1 ? 0 : index % rounds) * lookback;
     const uint32_t reach = lookback == 0 ? 0 : lesser(stream[first].depth, window);
     if (gap > 0 && reach <= gap) return {first, 0, 0, gap};
     const uint32_t old = lesser(reach - gap, lookback);

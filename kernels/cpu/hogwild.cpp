@@ -10,7 +10,7 @@
 namespace warpwalk::cpu {
 namespace {
 
-constexpr uint32_t kTilesPerTask = 32;
+constexpr uint32_t kTilesPerTask = 128;
 
 class Hogwild final : public SkipGramEngine {
  public:
@@ -18,7 +18,7 @@ class Hogwild final : public SkipGramEngine {
     for (unsigned i = 0; i < threads; ++i) workers_.emplace_back(plan.inputs.stride);
   }
 
-  uint32_t batch_tokens() const override { return 4 * tokens_per_slice(plan_) * tiles_in_flight(); }
+  uint32_t batch_tokens() const override { return 8 * tokens_per_slice(plan_) * tiles_in_flight(); }
   uint32_t tiles_in_flight() const override { return static_cast<uint32_t>(workers_.size()); }
 
   Tally train_walks(const WalkPlan& walks, uint64_t first, uint32_t count, RateRamp rate) override {

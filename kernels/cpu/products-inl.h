@@ -106,7 +106,8 @@ HWY_INLINE void dot_columns(const int32_t* centres, const int32_t* const* pairs,
 /// Weighted sums of paired rows: for each set bit `pair` of `active`, sum r gains the word
 /// `weight(pair, r)` times that pair of rows.
 template <size_t kRows, size_t kVectors, class Weight>
-HWY_INLINE void mix_rows(uint64_t active, Weight weight, const int32_t* rows, size_t row_words, Words (&sums)[kRows][kVectors]) {
+HWY_INLINE void mix_rows(uint64_t active, Weight weight, const int32_t* rows, size_t row_words,
+                         Words (&sums)[kRows][kVectors]) {
   HWY_UNROLL(16)
   for (size_t i = 0; i < kRows * kVectors; ++i) sums[i / kVectors][i % kVectors] = hn::Zero(kWords);
   for (uint64_t left = active; left != 0; left &= left - 1) {

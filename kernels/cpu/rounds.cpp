@@ -48,7 +48,8 @@ class Rounds final : public SkipGramEngine {
           if (upcoming != nullptr) upcoming->collect(plan_, tokens, stream, next);
           HeldGradients& held = held_[i];
           held.nodes = nodes[turn];
-          tallies_[i] += train_tile({&plan_, &held.nodes, upcoming, rate.at(first + i, tiles), &held}, scratch_[thread]);
+          tallies_[i] += train_tile(
+              {&plan_, &held.nodes, upcoming, rate.at(first + i, tiles), &held}, scratch_[thread]);
         }
         phase.arrive_and_wait();
         for (uint64_t i = 0; i < count; ++i) apply_held(plan_, held_[i], thread, threads());

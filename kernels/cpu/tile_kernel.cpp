@@ -30,7 +30,8 @@ HWY_INLINE void add_scaled(float* row, const float* gradient, size_t stride, flo
   const Floats factor = hn::Set(kFloats, scale);
   for (size_t line = 0; line < stride; line += kRowMultiple) {
     for (size_t at = line; at < line + kRowMultiple; at += kLanes) {
-      hn::Store(hn::MulAdd(factor, hn::Load(kFloats, gradient + at), hn::Load(kFloats, row + at)), kFloats, row + at);
+      hn::Store(hn::MulAdd(factor, hn::Load(kFloats, gradient + at), hn::Load(kFloats, row + at)),
+                kFloats, row + at);
     }
   }
 }
@@ -103,15 +104,13 @@ class TileKernel {
       total += scratch_.mass[centre];
       heaviest = std::max(heaviest, scratch_.mass[centre]);
     }
-    uint32_t most_draws = 0;
-    for (size_t column = 0; column < nodes_.columns; ++column) {
-      negatives_ |= uint64_t{nodes_.draws[column] > 0} << (column / 2);
-      most_draws = std::max<uint32_t>(most_draws, nodes_.draws[column]);
+    for (size_t column = 0; column < nodes_.columns; column += 2) {
+      negatives_ |= uint64_t{nodes_.draws[column] + nodes_.draws[column + 1] > 0} << (column / 2);
     }
-    // Gradients of one sign then add up to under 2^15 in any row or column.
-    const float bound =
-        std::max({heaviest, heaviest * plan_.negatives, total * negative_share(plan_, most_draws)});
-    gradient_one_ = 32000 / bound;
+    // A gradient must fit 15 bits, and those of one sign in any row or column must add up to 16.
+    const float share = negative_share(plan_, std::ranges::max(nodes_.draws));
+    gradient_one_ = 65000 / std::max({2 * heaviest, 2 * heaviest * share,
+                                      heaviest * plan_.negatives, total * share});
     const float unit = 1 / (gradient_one_ * kFixedOne * static_cast<float>(plan_.tiling.window));
     square_unit_ = unit * unit / static_cast<float>(plan_.inputs.dimensions);
     step_rate_ = job_.rate * unit;
@@ -168,7 +167,8 @@ class TileKernel {
       exponents_[column] = plan_.offsets[nodes_.node[column]] * kLog2E;
       shares_[column] = negative_share(plan_, nodes_.draws[column]);
     }
-    std::memset(scratch_.by_fours, 0, round_up(nodes_.columns, kGroupRows) / 2 * sizeof scratch_.by_fours[0]);
+    std::memset(scratch_.by_fours, 0,
+                round_up(nodes_.columns, kGroupRows) / 2 * sizeof scratch_.by_fours[0]);
   }
 
   template <size_t kPairs = kMostPairs>
@@ -196,24 +196,29 @@ class TileKernel {
     for (size_t done = 0, calls = divide_up(pairs, kMostPairs); calls > 0; --calls) {
       const size_t count = (pairs - done) / calls;
       prefetch_rows(2);
-      dot_some(count, &scratch_.centre_lanes[first * width_ / 2], words + done, dots + 2 * done * kLanes);
+      dot_some(count, &scratch_.centre_lanes[first * width_ / 2], words + done,
+               dots + 2 * done * kLanes);
       done += count;
     }
     if (nodes_.measures_loss) {
-      for (size_t i = 0; i < 2 * pairs; ++i) add_loss(first, 2 * pair[i / 2] + i % 2, dots + i * kLanes);
+      for (size_t i = 0; i < 2 * pairs; ++i)
+        add_loss(first, 2 * pair[i / 2] + i % 2, dots + i * kLanes);
     }
     store_gradients(first, {pair, pairs}, dots);
   }
 
   /// `score_gradient`, for a vector of centres. Two short loops overlap better than one long one.
-  HWY_INLINE void store_gradients(size_t first, std::span<const size_t> pairs, const int32_t* dots) {
+  HWY_INLINE void store_gradients(size_t first, std::span<const size_t> pairs,
+                                  const int32_t* dots) {
     TileScratch& scratch = scratch_;
     HWY_ALIGN float powers[kTileColumns * kLanes];
     for (size_t i = 0; i < 2 * pairs.size(); ++i) {
-      const Floats exponent = hn::MulAdd(hn::ConvertTo(kFloats, hn::Load(kWords, dots + i * kLanes)),
-                                         hn::Set(kFloats, -kLog2E / (kFixedOne * kFixedOne)),
-                                         hn::Set(kFloats, exponents_[2 * pairs[i / 2] + i % 2]));
-      hn::Store(hn::Add(power_of_two(exponent), hn::Set(kFloats, 1.0F)), kFloats, powers + i * kLanes);
+      const Floats exponent =
+          hn::MulAdd(hn::ConvertTo(kFloats, hn::Load(kWords, dots + i * kLanes)),
+                     hn::Set(kFloats, -kLog2E / (kFixedOne * kFixedOne)),
+                     hn::Set(kFloats, exponents_[2 * pairs[i / 2] + i % 2]));
+      hn::Store(hn::Add(power_of_two(exponent), hn::Set(kFloats, 1.0F)), kFloats,
+                powers + i * kLanes);
     }
     const Floats mass = hn::Load(kFloats, scratch.mass + first);
     const Floats one = hn::Set(kFloats, gradient_one_);
@@ -231,7 +236,8 @@ class TileKernel {
       const Words odd = gradient(2 * pairs[i] + 1, hn::Mul(inverse, even_power));
       const Shorts fours = hn::ReorderDemote2To(kShorts, even, odd);
       hn::Store(hn::BitCast(kWords, fours), kWords, &scratch.by_fours[pairs[i]][first]);
-      const Shorts paired = hn::InterleaveLower(kShorts, fours, hn::ShiftRightBytes<8>(kShorts, fours));
+      const Shorts paired =
+          hn::InterleaveLower(kShorts, fours, hn::ShiftRightBytes<8>(kShorts, fours));
       hn::Store(hn::BitCast(kWords, paired), kWords, &scratch.by_column_pair[pairs[i]][first]);
     }
   }
@@ -240,7 +246,8 @@ class TileKernel {
     for (size_t lane = 0; lane < kLanes; ++lane) {
       const float score = static_cast<float>(dots[lane]) / (kFixedOne * kFixedOne);
       tally_.loss += score_loss(scratch_.pair_counts[column][first + lane],
-                                shares_[column] * scratch_.mass[first + lane], score - exponents_[column] / kLog2E);
+                                shares_[column] * scratch_.mass[first + lane],
+                                score - exponents_[column] / kLog2E);
     }
   }
 
@@ -249,7 +256,8 @@ class TileKernel {
       const auto weight = [words = &scratch_.by_column_pair[0][first]](size_t pair, size_t row) {
         return words[pair * kTilePositions + row];
       };
-      update_group(paired_[first / kGroupRows] | negatives_, weight, scratch_.column_pairs.data(), plan_.inputs, first, nodes_.centres, 0);
+      update_group(paired_[first / kGroupRows] | negatives_, weight, scratch_.column_pairs.data(),
+                   plan_.inputs, first, nodes_.centres, 0);
     }
   }
 
@@ -260,7 +268,9 @@ class TileKernel {
         return (words + pair + (pair & ~size_t{1}))[row / 2 * kTilePositions + row % 2 * 2];
       };
       const bool has_negative = (negatives_ >> (first / 2)) % (1 << kGroupRows / 2) != 0;
-      update_group(has_negative ? every_centre : paired_[first / kGroupRows], weight, scratch_.centre_pairs.data(), plan_.contexts, first, nodes_.columns, kTilePositions);
+      const uint64_t active = has_negative ? every_centre : paired_[first / kGroupRows];
+      update_group(active, weight, scratch_.centre_pairs.data(), plan_.contexts, first,
+                   nodes_.columns, kTilePositions);
     }
   }
 
@@ -285,11 +295,15 @@ class TileKernel {
   }
 
   template <class Weight>
-  HWY_INLINE void update_group(uint64_t active, Weight weight, const int32_t* paired_rows, const TableView& table, size_t first, size_t count, size_t first_held) {
+  HWY_INLINE void update_group(uint64_t active, Weight weight, const int32_t* paired_rows,
+                               const TableView& table, size_t first, size_t count,
+                               size_t first_held) {
     HeldGradients* hold = job_.hold;
     float* spare = scratch_.gradients.data();
     Group group;
-    group.gradients = hold != nullptr ? &hold->rows[(first_held + first) * stride_] : spare + (waiting_.gradients == spare ? kGroupRows * stride_ : 0);
+    group.gradients = hold != nullptr
+                          ? &hold->rows[(first_held + first) * stride_]
+                          : spare + (waiting_.gradients == spare ? kGroupRows * stride_ : 0);
     // Gradients stay in the products' own unit, and the step's scale converts them.
     for (size_t r = 0; r < kGroupRows; ++r) {
       group.rows[r] = row_or_zeros(table, first + r, count);
@@ -300,15 +314,19 @@ class TileKernel {
     take_waiting_step();
     waiting_.gradients = group.gradients;
     for (size_t r = 0; r < kGroupRows; ++r) {
-      const float mean_square = hn::GetLane(hn::SumOfLanes(kFloats, group.squares[r])) * square_unit_;
+      const float mean_square =
+          hn::GetLane(hn::SumOfLanes(kFloats, group.squares[r])) * square_unit_;
       if (hold != nullptr) hold->mean_square[first_held + first + r] = mean_square;
       waiting_.rows[r] = group.rows[r];
-      waiting_.scales[r] = hold != nullptr || first + r >= count ? 0 : next_scale(table, nodes_.node[first + r], mean_square, step_rate_);
+      waiting_.scales[r] = hold != nullptr || first + r >= count
+                               ? 0
+                               : next_scale(table, nodes_.node[first + r], mean_square, step_rate_);
     }
   }
 
   template <size_t kVectors = kMostVectors, class Weight>
-  HWY_INLINE void sum_gradients(uint64_t active, Weight weight, const int32_t* paired_rows, Group& group, size_t at) {
+  HWY_INLINE void sum_gradients(uint64_t active, Weight weight, const int32_t* paired_rows,
+                                Group& group, size_t at) {
     const size_t stride = stride_;
     for (; at + kVectors * kLanes <= stride; at += kVectors * kLanes) {
       if (at % 64 == 0) prefetch_rows(at % 128 == 0 ? 2 : 1);
@@ -318,7 +336,9 @@ class TileKernel {
       for (size_t i = 0; i < kGroupRows * kVectors; ++i) {
         const size_t r = i / kVectors;
         const size_t place = at + i % kVectors * kLanes;
-        const Floats gradient = hn::NegMulAdd(hn::Set(kFloats, group.decays[r]), hn::Load(kFloats, group.rows[r] + place), hn::ConvertTo(kFloats, sums[r][i % kVectors]));
+        const Floats gradient = hn::NegMulAdd(hn::Set(kFloats, group.decays[r]),
+                                              hn::Load(kFloats, group.rows[r] + place),
+                                              hn::ConvertTo(kFloats, sums[r][i % kVectors]));
         group.squares[r] = hn::MulAdd(gradient, gradient, group.squares[r]);
         hn::Store(gradient, kFloats, group.gradients + r * stride + place);
       }
@@ -351,7 +371,7 @@ class TileKernel {
   const size_t pair_words_;
   uint64_t paired_[kTilePositions / kGroupRows]{};  ///< Per group: column pairs in its windows.
   uint64_t negatives_ = 0;                          ///< Column pairs that hold a negative.
-  float exponents_[kTileColumns]{};  ///< Per column: its offset, to the base 2.
+  float exponents_[kTileColumns]{};                 ///< Per column: its offset, to the base 2.
   float shares_[kTileColumns]{};
   float gradient_one_ = 0;
   float square_unit_ = 0;
@@ -374,7 +394,8 @@ void apply_held_simd(const SkipGramPlan& plan, const HeldGradients& held, uint32
       const uint32_t node = held.nodes.node[i];
       // Sixteen accumulators share a cache line, and so an owner.
       if (scale_below(node / 16 * 0x9E3779B1U, parts) != part) continue;
-      add_scaled(table.row(node), &held.rows[(first_held + i) * table.stride], table.stride, next_scale(table, node, held.mean_square[first_held + i], held.rate));
+      add_scaled(table.row(node), &held.rows[(first_held + i) * table.stride], table.stride,
+                 next_scale(table, node, held.mean_square[first_held + i], held.rate));
     }
   };
   apply(plan.inputs, held.nodes.centres, 0);

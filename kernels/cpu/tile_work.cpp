@@ -11,10 +11,11 @@ void TileNodes::collect(const SkipGramPlan& plan, std::span<const Token> tokens,
   centres = columns = 0;
   if (tile.positions == 0) return;
 
-  std::array<uint32_t, kTileNegatives> negatives{};
+  std::array<NegativeDraw, kTileNegatives> negatives{};
   for (uint32_t i = 0; i < kTileNegatives; i += 2) {
     draw_negatives<Philox>(plan, stream, index, i / 2, &negatives[i]);
   }
+  for (const NegativeDraw& draw : negatives) __builtin_prefetch(plan.noise + draw.slot);
 
   constexpr uint32_t kHashBits = 11;
   std::array<std::uint8_t, 1 << kHashBits> seen{};  // A column plus one, by open addressing.
@@ -34,8 +35,8 @@ void TileNodes::collect(const SkipGramPlan& plan, std::span<const Token> tokens,
     reach[position] = lesser(token.depth, plan.tiling.window);
   }
   centres = count;
-  draws.fill(0);
-  for (const uint32_t negative : negatives) ++draws[column_of(negative)];
+  draws = {};
+  for (const NegativeDraw& draw : negatives) ++draws[column_of(draw.node(plan))];
   columns = count;
 }
 

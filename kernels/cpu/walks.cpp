@@ -11,7 +11,7 @@
 namespace warpwalk::cpu {
 namespace {
 
-constexpr uint32_t kWalksAbreast = 32;
+constexpr uint32_t kWalksAbreast = 128;
 constexpr uint32_t kTokensPerTask = 1 << 14;
 constexpr uint32_t kTasksPerThread = 32;
 constexpr uint32_t kNodesPerCounter = 1 << 19;
@@ -57,6 +57,13 @@ class Walks final : public WalkEngine {
       : plan_(plan), threads_(threads), walks_per_task_(divide_up(kTokensPerTask, plan.length)) {}
 
   const WalkPlan& plan() const override { return plan_; }
+
+  void restrict_to(std::span<const uint32_t> starts, uint32_t length) override {
+    starts_.assign(starts.begin(), starts.end());
+    plan_ = {plan_.graph,   plan_.bias, plan_.seed, length, static_cast<uint32_t>(starts.size()),
+             starts_.data()};
+  }
+
   uint32_t batch_walks() const override { return walks_per_task_ * kTasksPerThread * threads_; }
 
   void generate(uint64_t first, std::span<uint32_t> walks) override {
@@ -92,6 +99,7 @@ class Walks final : public WalkEngine {
   WalkPlan plan_;
   unsigned threads_;
   uint32_t walks_per_task_;
+  std::vector<uint32_t> starts_;
   std::vector<uint32_t> walks_;
   std::vector<uint64_t> visits_;
 };

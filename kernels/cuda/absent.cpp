@@ -6,6 +6,8 @@ namespace warpwalk::cuda {
 
 std::string obstacle(int /*index*/) { return "this warpwalk was built without CUDA"; }
 
-std::unique_ptr<Backend> make_backend(int index, Tuning /*tuning*/) { throw Error(obstacle(index)); }
+std::unique_ptr<Backend> make_backend(int index, Tuning /*tuning*/) {
+  throw Error(obstacle(index));
+}
 
 }  // namespace warpwalk::cuda

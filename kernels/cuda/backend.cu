@@ -5,7 +5,8 @@ namespace {
 
 class DeviceBackend final : public Backend {
  public:
-  DeviceBackend(int index, Tuning tuning) : index_(index), device_(std::make_shared<Device>(index, tuning)) {}
+  DeviceBackend(int index, Tuning tuning)
+      : index_(index), device_(std::make_shared<Device>(index, tuning)) {}
 
   std::string name() const override {
     return "cuda:" + std::to_string(index_) + " (" + device_->properties().name + ")";
@@ -15,9 +16,12 @@ class DeviceBackend final : public Backend {
     return cuda::make_table(selected(), rows, dimensions, start);
   }
 
-  std::unique_ptr<WalkEngine> make_walks(const WalkPlan& plan) override { return make_walk_engine(selected(), plan); }
+  std::unique_ptr<WalkEngine> make_walks(const WalkPlan& plan) override {
+    return make_walk_engine(selected(), plan);
+  }
 
-  std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan, Concurrency concurrency) override {
+  std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan,
+                                                Concurrency concurrency) override {
     return cuda::make_skipgram(selected(), plan, concurrency);
   }
 
@@ -33,6 +37,8 @@ class DeviceBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(int index, Tuning tuning) { return std::make_unique<DeviceBackend>(index, tuning); }
+std::unique_ptr<Backend> make_backend(int index, Tuning tuning) {
+  return std::make_unique<DeviceBackend>(index, tuning);
+}
 
 }  // namespace warpwalk::cuda

@@ -21,10 +21,12 @@ std::string obstacle(int index) {
   const cudaError_t status = cudaGetDeviceCount(&count);
   cudaGetLastError();
   if (status == cudaErrorInsufficientDriver) {
-    return "there is no NVIDIA driver, or none new enough for CUDA " + std::to_string(CUDART_VERSION / 1000);
+    return "there is no NVIDIA driver, or none new enough for CUDA " +
+           std::to_string(CUDART_VERSION / 1000);
   }
   if (status != cudaSuccess) return std::string("CUDA cannot start: ") + cudaGetErrorString(status);
-  if (index >= count) return "there is no such GPU; they are numbered from 0, and there are " + std::to_string(count);
+  if (index >= count)
+    return "there is no such GPU; they are numbered from 0, and there are " + std::to_string(count);
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "reading the GPU's properties");
   if (10 * properties.major + properties.minor < 75) {
@@ -34,34 +36,45 @@ std::string obstacle(int index) {
 }
 
 Device::Device(int index, Tuning tuning)
-    : index_(index), tuning_(tuning), properties_(open_device(index)), staging_(kStagingBytes, "transfers") {}
+    : index_(index),
+      tuning_(tuning),
+      properties_(open_device(index)),
+      staging_(kStagingBytes, "transfers") {}
 
 void Device::select() const { check(cudaSetDevice(index_), "selecting the GPU"); }
 
-void Device::copy(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
-                  std::size_t rows, cudaMemcpyKind direction) const {
-  const char* doing = direction == cudaMemcpyHostToDevice ? "copying to the GPU" : "copying from the GPU";
+void Device::copy(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                  std::size_t row_bytes, std::size_t rows, cudaMemcpyKind direction) const {
+  const char* doing =
+      direction == cudaMemcpyHostToDevice ? "copying to the GPU" : "copying from the GPU";
   select();
-  check(to_pitch == from_pitch ? cudaMemcpyAsync(to, from, rows * row_bytes, direction, stream_.get())
-                               : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, direction, stream_.get()),
+  check(to_pitch == from_pitch
+            ? cudaMemcpyAsync(to, from, rows * row_bytes, direction, stream_.get())
+            : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, direction,
+                                stream_.get()),
         doing);
   stream_.wait(doing);
 }
 
-void Device::upload_rows(void* device, std::size_t pitch, const void* host, std::size_t row_bytes, std::size_t rows) {
+void Device::upload_rows(void* device, std::size_t pitch, const void* host, std::size_t row_bytes,
+                         std::size_t rows) {
   const std::scoped_lock lock(transfer_);
   for (std::size_t first = 0; first < rows; first += kStagingBytes / row_bytes) {
     const std::size_t count = lesser(kStagingBytes / row_bytes, rows - first);
-    std::memcpy(staging_.data(), static_cast<const char*>(host) + first * row_bytes, count * row_bytes);
-    copy(static_cast<char*>(device) + first * pitch, pitch, staging_.data(), row_bytes, row_bytes, count, cudaMemcpyHostToDevice);
+    std::memcpy(staging_.data(), static_cast<const char*>(host) + first * row_bytes,
+                count * row_bytes);
+    copy(static_cast<char*>(device) + first * pitch, pitch, staging_.data(), row_bytes, row_bytes,
+         count, cudaMemcpyHostToDevice);
   }
 }
 
-void Device::download_rows(void* host, const void* device, std::size_t pitch, std::size_t row_bytes, std::size_t rows) {
+void Device::download_rows(void* host, const void* device, std::size_t pitch, std::size_t row_bytes,
+                           std::size_t rows) {
   const std::scoped_lock lock(transfer_);
   for (std::size_t first = 0; first < rows; first += kStagingBytes / row_bytes) {
     const std::size_t count = lesser(kStagingBytes / row_bytes, rows - first);
-    copy(staging_.data(), row_bytes, static_cast<const char*>(device) + first * pitch, pitch, row_bytes, count, cudaMemcpyDeviceToHost);
+    copy(staging_.data(), row_bytes, static_cast<const char*>(device) + first * pitch, pitch,
+         row_bytes, count, cudaMemcpyDeviceToHost);
     std::memcpy(static_cast<char*>(host) + first * row_bytes, staging_.data(), count * row_bytes);
   }
 }

@@ -21,8 +21,10 @@ class Device {
   void select() const;
 
   /// Rows lie end to end on the host, and `pitch` bytes apart on the device.
-  void upload_rows(void* device, std::size_t pitch, const void* host, std::size_t row_bytes, std::size_t rows);
-  void download_rows(void* host, const void* device, std::size_t pitch, std::size_t row_bytes, std::size_t rows);
+  void upload_rows(void* device, std::size_t pitch, const void* host, std::size_t row_bytes,
+                   std::size_t rows);
+  void download_rows(void* host, const void* device, std::size_t pitch, std::size_t row_bytes,
+                     std::size_t rows);
 
   template <class T>
   void upload(T* device, std::span<const T> host) {
@@ -42,8 +44,8 @@ class Device {
   }
 
  private:
-  void copy(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
-            std::size_t rows, cudaMemcpyKind direction) const;
+  void copy(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+            std::size_t row_bytes, std::size_t rows, cudaMemcpyKind direction) const;
 
   int index_;
   Tuning tuning_;

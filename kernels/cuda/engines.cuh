@@ -5,12 +5,15 @@
 
 namespace warpwalk::cuda {
 
-std::unique_ptr<Table> make_table(const SharedDevice& device, uint32_t rows, uint32_t dimensions, TableStart start);
+std::unique_ptr<Table> make_table(const SharedDevice& device, uint32_t rows, uint32_t dimensions,
+                                  TableStart start);
 std::unique_ptr<WalkEngine> make_walk_engine(const SharedDevice& device, const WalkPlan& plan);
-std::unique_ptr<SkipGramEngine> make_skipgram(const SharedDevice& device, const SkipGramPlan& plan, Concurrency concurrency);
+std::unique_ptr<SkipGramEngine> make_skipgram(const SharedDevice& device, const SkipGramPlan& plan,
+                                              Concurrency concurrency);
 
 /// Writes walks [first, first + count), each padded with kNoNode, to device memory.
-void generate_walks_async(const WalkPlan& plan, uint64_t first, uint32_t count, uint32_t* walks, const Stream& stream);
+void generate_walks_async(const WalkPlan& plan, uint64_t first, uint32_t count, uint32_t* walks,
+                          const Stream& stream);
 
 /// Lays padded walks end to end as tokens, and returns how many there are.
 uint32_t collect_tokens(const uint32_t* walks, uint32_t count, uint32_t length, Token* tokens,

@@ -1,5 +1,5 @@
-// Everything that only a GPU can do, one instruction to a function. The emulator has its own version
-// of this header, written from the tables of the PTX manual.
+// Everything that only a GPU can do, one instruction to a function. The emulator has its own
+// version of this header, written from the tables of the PTX manual.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -1,13 +1,14 @@
 #include <thrust/sort.h>
 
-#include "cuda/thrust_policy.cuh"
 #include "cuda/held_steps.cuh"
+#include "cuda/thrust_policy.cuh"
 
 namespace warpwalk::cuda {
 namespace {
 
 /// A warp owns a sorted entry. That of a row's first entry takes all of the row's steps.
-__global__ void apply_sorted(TableView first_table, TableView second_table, HeldView held, uint32_t entries, float rate) {
+__global__ void apply_sorted(TableView first_table, TableView second_table, HeldView held,
+                             uint32_t entries, float rate) {
   for_each_item(uint64_t{entries} * kWarp, [&](uint64_t item) {
     const uint32_t lane = item % kWarp;
     const auto row_at = [&](uint64_t place) { return held.keys[place] >> HeldView::kEntryBits; };
@@ -36,9 +37,12 @@ HeldSteps::HeldSteps(uint32_t entries, uint32_t stride)
       mean_squares_(entries, "held gradients"),
       keys_(entries, "held gradients") {}
 
-void HeldSteps::apply_async(const TableView& first_table, const TableView& second_table, uint32_t entries, float rate, const Stream& stream) {
-  with_thrust(stream.get(), workspace_, [&](auto policy) { thrust::sort(policy, keys_.data(), keys_.data() + entries); });
-  launch(apply_sorted, Geometry::covering(uint64_t{entries} * kWarp), stream, "applying gradients", first_table, second_table, view(), entries, rate);
+void HeldSteps::apply_async(const TableView& first_table, const TableView& second_table,
+                            uint32_t entries, float rate, const Stream& stream) {
+  with_thrust(stream.get(), workspace_,
+              [&](auto policy) { thrust::sort(policy, keys_.data(), keys_.data() + entries); });
+  launch(apply_sorted, Geometry::covering(uint64_t{entries} * kWarp), stream, "applying gradients",
+         first_table, second_table, view(), entries, rate);
 }
 
 }  // namespace warpwalk::cuda

@@ -27,7 +27,8 @@ class HeldSteps {
 
   HeldView view() const { return {gradients_.data(), mean_squares_.data(), keys_.data()}; }
   /// Applies the first `entries` entries, whose keys must all have been written.
-  void apply_async(const TableView& first_table, const TableView& second_table, uint32_t entries, float rate, const Stream& stream);
+  void apply_async(const TableView& first_table, const TableView& second_table, uint32_t entries,
+                   float rate, const Stream& stream);
 
  private:
   DeviceArray<float> gradients_;

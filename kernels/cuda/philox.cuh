@@ -9,8 +9,9 @@ namespace warpwalk::cuda {
 
 struct Philox {
   __device__ static RandomBlock generate(RandomBlock counter, uint64_t key) {
-    const uint4 words = curand_Philox4x32_10({counter.a, counter.b, counter.c, counter.d},
-                                             {static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32)});
+    const uint4 words =
+        curand_Philox4x32_10({counter.a, counter.b, counter.c, counter.d},
+                             {static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32)});
     return {words.x, words.y, words.z, words.w};
   }
 };

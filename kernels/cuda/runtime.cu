@@ -6,7 +6,9 @@
 namespace warpwalk::cuda {
 namespace {
 
-std::string megabytes(std::size_t bytes) { return std::to_string(divide_up(bytes, 1'000'000)) + " MB"; }
+std::string megabytes(std::size_t bytes) {
+  return std::to_string(divide_up(bytes, 1'000'000)) + " MB";
+}
 
 }  // namespace
 
@@ -23,7 +25,8 @@ void* allocate_on_device(std::size_t bytes, const char* purpose) {
   std::size_t free = 0;
   std::size_t total = 0;
   cudaMemGetInfo(&free, &total);
-  const std::string doing = "allocating " + megabytes(bytes) + " for " + purpose + ", with " + megabytes(free) + " free";
+  const std::string doing =
+      "allocating " + megabytes(bytes) + " for " + purpose + ", with " + megabytes(free) + " free";
   check(status, doing.c_str());
   return nullptr;
 }
@@ -41,7 +44,8 @@ Stream::Stream(bool urgent)
         cudaStreamDestroy(stream);
       }) {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? -1 : 0), "making a stream");
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? -1 : 0),
+        "making a stream");
   stream_.reset(stream);
 }
 

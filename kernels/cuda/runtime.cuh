@@ -102,8 +102,8 @@ struct Geometry {
 };
 
 template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), Geometry geometry, const Stream& stream, const char* doing,
-            const Arguments&... arguments) {
+void launch(void (*kernel)(Parameters...), Geometry geometry, const Stream& stream,
+            const char* doing, const Arguments&... arguments) {
   if (geometry.blocks == 0) return;
   cudaLaunchConfig_t config{};
   config.gridDim = {static_cast<uint32_t>(geometry.blocks), 1, 1};
@@ -118,10 +118,12 @@ void launch(void (*kernel)(Parameters...), Geometry geometry, const Stream& stre
 template <class Kernel>
 uint32_t prepare_kernel(Kernel* kernel, uint32_t threads, std::size_t shared_bytes) {
   const auto* entry = reinterpret_cast<const void*>(kernel);
-  check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)),
+  check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(shared_bytes)),
         "asking for shared memory");
   int blocks = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry, static_cast<int>(threads), shared_bytes),
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry, static_cast<int>(threads),
+                                                      shared_bytes),
         "finding the occupancy");
   return greater(blocks, 1);
 }
@@ -129,13 +131,16 @@ uint32_t prepare_kernel(Kernel* kernel, uint32_t threads, std::size_t shared_byt
 template <class Visit>
 __device__ void for_each_item(uint64_t items, Visit visit) {
   const uint64_t stride = uint64_t{gridDim.x} * blockDim.x;
-  for (uint64_t item = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; item < items; item += stride) visit(item);
+  for (uint64_t item = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; item < items;
+       item += stride)
+    visit(item);
 }
 
 /// The sum over each run of `kLanes` lanes, in all of them. The whole warp must call it.
 template <uint32_t kLanes = kWarp>
 __device__ float sum_over_lanes(float value) {
-  for (int distance = kLanes / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(kWholeWarp, value, distance);
+  for (int distance = kLanes / 2; distance > 0; distance /= 2)
+    value += __shfl_xor_sync(kWholeWarp, value, distance);
   return value;
 }
 

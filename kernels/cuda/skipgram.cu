@@ -10,8 +10,9 @@ namespace {
 
 /// Three blocks fill the shared memory of an H100's multiprocessor, and must share its registers.
 template <uint32_t kChunk>
-__global__ void __launch_bounds__(kTileThreads, 3) train_tiles(const __grid_constant__ TileBatch batch) {
-  for (uint64_t tile = batch.first_tile + blockIdx.x; tile < batch.end_tile; tile += gridDim.x) {
+__global__ void __launch_bounds__(kTileThreads, 3)
+    train_tiles(const __grid_constant__ TileBatch batch) {
+  for (uint32_t tile = batch.first_tile + blockIdx.x; tile < batch.end_tile; tile += gridDim.x) {
     TileBlock<kChunk>(batch, tile).train();
   }
 }
@@ -27,8 +28,10 @@ TileKernel kernel_for() {
 }
 
 TileKernel choose_kernel(const Device& device, uint32_t stride) {
-  const uint32_t wanted = device.tuning().chunk_dimensions != 0 ? device.tuning().chunk_dimensions : stride;
-  if (wanted > 64 && sizeof(TileMemory<128>) <= device.properties().sharedMemPerBlockOptin) return kernel_for<128>();
+  const uint32_t wanted =
+      device.tuning().chunk_dimensions != 0 ? device.tuning().chunk_dimensions : stride;
+  if (wanted > 64 && sizeof(TileMemory<128>) <= device.properties().sharedMemPerBlockOptin)
+    return kernel_for<128>();
   return wanted > 32 ? kernel_for<64>() : kernel_for<32>();
 }
 
@@ -40,15 +43,19 @@ class SkipGram final : public SkipGramEngine {
         noise_(device_->copy_of(plan.noise, plan.contexts.rows, "the law of negatives")),
         offsets_(device_->copy_of(plan.offsets, plan.contexts.rows, "the law of negatives")),
         kernel_(choose_kernel(*device_, plan.inputs.stride)),
-        resident_(prepare_kernel(kernel_.entry, kTileThreads, kernel_.shared_bytes) * device_->properties().multiProcessorCount),
-        in_flight_(lesser(resident_, device_->tuning().tiles_in_flight != 0 ? device_->tuning().tiles_in_flight : concurrency.tiles_in_flight)) {
+        resident_(prepare_kernel(kernel_.entry, kTileThreads, kernel_.shared_bytes) *
+                  device_->properties().multiProcessorCount),
+        in_flight_(lesser(resident_, device_->tuning().tiles_in_flight != 0
+                                         ? device_->tuning().tiles_in_flight
+                                         : concurrency.tiles_in_flight)) {
     plan_.noise = noise_.data();
     plan_.offsets = offsets_.data();
     if (concurrency.deterministic) held_.emplace(in_flight_ * kTileRows, plan.inputs.stride);
   }
 
   uint32_t batch_tokens() const override {
-    return divide_up(in_flight_ * device_->tuning().waves_per_batch * kTilePositions, plan_.tiling.rounds);
+    return divide_up(in_flight_ * device_->tuning().waves_per_batch * kTilePositions,
+                     plan_.tiling.rounds);
   }
   uint32_t tiles_in_flight() const override { return in_flight_; }
 
@@ -56,7 +63,9 @@ class SkipGram final : public SkipGramEngine {
     const Tally earlier = take_turn(uint64_t{count} * walks.length);
     walks_.reserve(uint64_t{count} * walks.length, "walks");
     generate_walks_async(walks, first, count, walks_.data(), walking_);
-    train_async(collect_tokens(walks_.data(), count, walks.length, batches_[turn_].tokens.data(), walking_, workspace_), first, rate);
+    train_async(collect_tokens(walks_.data(), count, walks.length, batches_[turn_].tokens.data(),
+                               walking_, workspace_),
+                first, rate);
     return earlier;
   }
 
@@ -97,29 +106,35 @@ class SkipGram final : public SkipGramEngine {
 
   void train_async(uint32_t token_count, uint64_t stream, RateRamp rate) {
     Batch& batch = batches_[turn_];
-    const uint64_t tiles = plan_.tiling.tile_count(token_count);
+    const uint32_t tiles = plan_.tiling.tile_count(token_count);
     check(cudaMemsetAsync(batch.loss.data(), 0, sizeof(LossSum), training_.get()), "training");
-    TileBatch work{plan_, batch.tokens.data(), token_count, stream, 0, tiles, tiles, rate, batch.loss.data(), {}};
+    TileBatch work{plan_, batch.tokens.data(), token_count, stream, 0, tiles, tiles,
+                   rate,  batch.loss.data(),   {}};
     if (held_) {
       work.held = held_->view();
       for (; work.first_tile < tiles; work.first_tile = work.end_tile) {
         work.end_tile = lesser(work.first_tile + in_flight_, tiles);
-        const auto blocks = static_cast<uint32_t>(work.end_tile - work.first_tile);
+        const uint32_t blocks = work.end_tile - work.first_tile;
         launch_tiles(work, blocks);
-        held_->apply_async(plan_.inputs, plan_.contexts, blocks * kTileRows, rate.at(work.first_tile, tiles), training_);
+        held_->apply_async(plan_.inputs, plan_.contexts, blocks * kTileRows,
+                           rate.at(work.first_tile, tiles), training_);
       }
     } else {
       // Where the hardware itself holds no more blocks than may be in flight, they can be many.
-      const uint64_t many = in_flight_ == resident_ ? divide_up(tiles, device_->tuning().tiles_per_block) : 0;
-      launch_tiles(work, lesser(greater<uint64_t>(many, in_flight_), tiles));
+      const uint32_t many =
+          in_flight_ == resident_ ? divide_up(tiles, device_->tuning().tiles_per_block) : 0;
+      launch_tiles(work, lesser(greater(many, in_flight_), tiles));
     }
-    check(cudaMemcpyAsync(batch.host_loss.data(), batch.loss.data(), sizeof(LossSum), cudaMemcpyDeviceToHost, training_.get()), "training");
+    check(cudaMemcpyAsync(batch.host_loss.data(), batch.loss.data(), sizeof(LossSum),
+                          cudaMemcpyDeviceToHost, training_.get()),
+          "training");
     batch.done.record(training_);
     batch.token_count = token_count;
   }
 
   void launch_tiles(const TileBatch& work, uint64_t blocks) const {
-    launch(kernel_.entry, {blocks, kTileThreads, kernel_.shared_bytes}, training_, "training", work);
+    launch(kernel_.entry, {blocks, kTileThreads, kernel_.shared_bytes}, training_, "training",
+           work);
   }
 
   SharedDevice device_;
@@ -141,7 +156,8 @@ class SkipGram final : public SkipGramEngine {
 
 }  // namespace
 
-std::unique_ptr<SkipGramEngine> make_skipgram(const SharedDevice& device, const SkipGramPlan& plan, Concurrency concurrency) {
+std::unique_ptr<SkipGramEngine> make_skipgram(const SharedDevice& device, const SkipGramPlan& plan,
+                                              Concurrency concurrency) {
   return std::make_unique<SkipGram>(device, plan, concurrency);
 }
 

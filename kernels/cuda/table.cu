@@ -8,7 +8,8 @@ namespace {
 __global__ void start_table(TableView table, TableStart start) {
   const uint32_t quads = table.stride / 4;
   for_each_item(uint64_t{table.rows} * quads, [&](uint64_t item) {
-    start_quad<Philox>(table, start, static_cast<uint32_t>(item / quads), static_cast<uint32_t>(item % quads));
+    start_quad<Philox>(table, start, static_cast<uint32_t>(item / quads),
+                       static_cast<uint32_t>(item % quads));
   });
 }
 
@@ -18,9 +19,11 @@ class DeviceTable final : public Table {
       : device_(std::move(device)),
         values_(uint64_t{rows} * round_up(dimensions, kRowMultiple), "a table of vectors"),
         accumulators_(rows, "the optimiser"),
-        view_{values_.data(), accumulators_.data(), rows, dimensions, round_up(dimensions, kRowMultiple)} {
+        view_{values_.data(), accumulators_.data(), rows, dimensions,
+              round_up(dimensions, kRowMultiple)} {
     const Stream stream;
-    launch(start_table, Geometry::covering(values_.size() / 4), stream, "filling a table", view_, start);
+    launch(start_table, Geometry::covering(values_.size() / 4), stream, "filling a table", view_,
+           start);
     stream.wait("filling a table");
   }
 
@@ -53,7 +56,8 @@ class DeviceTable final : public Table {
 
 }  // namespace
 
-std::unique_ptr<Table> make_table(const SharedDevice& device, uint32_t rows, uint32_t dimensions, TableStart start) {
+std::unique_ptr<Table> make_table(const SharedDevice& device, uint32_t rows, uint32_t dimensions,
+                                  TableStart start) {
   return std::make_unique<DeviceTable>(device, rows, dimensions, start);
 }
 

@@ -1,11 +1,13 @@
 // One thread block trains one tile at a time.
 //
-// Shared memory holds the tile's rows as halves: 80 centres, then 112 columns. Warp w scores columns
-// [16 w, 16 w + 16) against every centre. Then each warp takes groups of 16 rows, multiplies out
-// their gradients in registers, and adds the steps to the tables. Rows wider than a chunk pass
-// through shared memory three times: for the scores, for the gradients' norms, and for the steps.
+// Shared memory holds the tile's rows as halves: 80 centres, then 112 columns. Warp w scores
+// columns [16 w, 16 w + 16) against every centre. Then each warp takes groups of 16 rows,
+// multiplies out their gradients in registers, and adds the steps to the tables. Rows wider than a
+// chunk pass through shared memory three times: for the scores, for the gradients' norms, and for
+// the steps.
 //
-// In a tensor-core result, lane l holds rows l / 4 and l / 4 + 8, at columns 2 (l % 4) and the next.
+// In a tensor-core result, lane l holds rows l / 4 and l / 4 + 8, at columns 2 (l % 4) and the
+// next.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -32,9 +34,9 @@ struct TileBatch {
   const Token* tokens;
   uint32_t token_count;
   uint64_t stream;
-  uint64_t first_tile;
-  uint64_t end_tile;
-  uint64_t tile_count;
+  uint32_t first_tile;
+  uint32_t end_tile;
+  uint32_t tile_count;
   RateRamp rate;
   LossSum* loss;
   HeldView held;
@@ -54,15 +56,28 @@ struct TileMemory {
   uint32_t draws[kTileColumns];
   uint32_t mass[kTileColumns];
   float offset[kTileColumns];
-  float squares[kTileRows];  ///< Per row: its gradient's sum of squares, and later its step's scale.
+  float
+      squares[kTileRows];  ///< Per row: its gradient's sum of squares, and later its step's scale.
   std::uint8_t slot[kTilePositions];
 };
+
+/// By hand, because the compiler would give each half of an __nv_bfloat162 its own register.
+__device__ inline uint32_t pack_bfloats(float low, float high) {
+  return __byte_perm(__float_as_uint(low) + 0x8000, __float_as_uint(high) + 0x8000, 0x7632);
+}
+
+__device__ inline float2 unpack_bfloats(uint32_t pair) {
+  return {__uint_as_float(pair << 16), __uint_as_float(pair & 0xFFFF0000)};
+}
 
 template <uint32_t kChunk>
 class TileBlock {
  public:
-  __device__ TileBlock(const TileBatch& batch, uint64_t index)
-      : batch_(batch), plan_(batch.plan), memory_(shared_memory<TileMemory<kChunk>>()), index_(index) {}
+  __device__ TileBlock(const TileBatch& batch, uint32_t index)
+      : batch_(batch),
+        plan_(batch.plan),
+        memory_(shared_memory<TileMemory<kChunk>>()),
+        index_(index) {}
 
   __device__ void train() {
     const Tile tile = plan_.tiling.tile(index_, batch_.tokens, batch_.token_count);
@@ -74,8 +89,9 @@ class TileBlock {
     const bool chunked = plan_.inputs.stride > kChunk;
     for (uint32_t pass = chunked ? 0 : 1; pass < 2; ++pass) {
       for (uint32_t start = 0; start < plan_.inputs.stride; start += kChunk) {
-        if (chunked) gather(start);
-        for (uint32_t group = warp(); group < (centre_rows() + column_rows()) / kGroup; group += kTileWarps) {
+        if (chunked) gather<kManyLoads>(start);
+        for (uint32_t group = warp(); group < (centre_rows() + column_rows()) / kGroup;
+             group += kTileWarps) {
           update_group(row_at(group * kGroup), start, chunked == (pass == 0), pass == 1);
         }
         __syncthreads();
@@ -84,20 +100,32 @@ class TileBlock {
   }
 
  private:
+  // Loads that a thread has in flight; few while the scores hold half of its registers.
+  static constexpr uint32_t kManyLoads = kChunk == 128 ? 10 : 7;
+  static constexpr uint32_t kFewLoads = 4;
+  static constexpr uint32_t kSlice = kChunk == 64 ? 64 : 32;
+
   __device__ bool holds() const { return batch_.held.keys != nullptr; }
   __device__ uint32_t warp() const { return thread_ / kWarp; }
   __device__ uint32_t lane() const { return thread_ % kWarp; }
   __device__ uint32_t centre_rows() const { return round_up(centres_, kGroup); }
   __device__ uint32_t column_rows() const { return round_up(columns_, kGroup); }
   /// Where the n-th row in use lies in shared memory.
-  __device__ uint32_t row_at(uint32_t n) const { return n < centre_rows() ? n : n - centre_rows() + kTilePositions; }
-  __device__ static uint32_t slot_of(uint32_t row) { return row < kTilePositions ? row : row - kTilePositions; }
-  __device__ bool is_real(uint32_t row) const { return row < centres_ || row - kTilePositions < columns_; }
+  __device__ uint32_t row_at(uint32_t n) const {
+    return n < centre_rows() ? n : n - centre_rows() + kTilePositions;
+  }
+  __device__ static uint32_t slot_of(uint32_t row) {
+    return row < kTilePositions ? row : row - kTilePositions;
+  }
+  __device__ bool is_real(uint32_t row) const {
+    return row < centres_ || row - kTilePositions < columns_;
+  }
   __device__ float* table_row(uint32_t row) const {
-    return (row < kTilePositions ? plan_.inputs.values : plan_.contexts.values) + uint64_t{memory_.node[slot_of(row)]} * plan_.inputs.stride;
+    return (row < kTilePositions ? plan_.inputs.values : plan_.contexts.values) +
+           uint64_t{memory_.node[slot_of(row)]} * plan_.inputs.stride;
   }
   __device__ uint32_t held_entry(uint32_t row) const {
-    return static_cast<uint32_t>(index_ - batch_.first_tile) * kTileRows + row;
+    return (index_ - batch_.first_tile) * kTileRows + row;
   }
   __device__ static uint32_t triangle(uint32_t a, uint32_t b) {
     return greater(a, b) * (greater(a, b) + 1) / 2 + lesser(a, b);
@@ -106,7 +134,8 @@ class TileBlock {
   /// How many of the first `count` candidates repeat no earlier one.
   __device__ uint32_t distinct_among(uint32_t count) const {
     uint32_t distinct = __popc(memory_.first_seen[count / kWarp] & ((1U << count % kWarp) - 1));
-    for (uint32_t word = 0; word < count / kWarp; ++word) distinct += __popc(memory_.first_seen[word]);
+    for (uint32_t word = 0; word < count / kWarp; ++word)
+      distinct += __popc(memory_.first_seen[word]);
     return distinct;
   }
 
@@ -114,11 +143,16 @@ class TileBlock {
   __device__ void number_nodes(const Tile& tile) {
     const uint32_t thread = thread_;
     if (thread < kTilePositions) {
-      memory_.candidate[thread] = thread < tile.positions ? batch_.tokens[tile.stream_index(thread)].node : kNoNode;
+      memory_.candidate[thread] =
+          thread < tile.positions ? batch_.tokens[tile.stream_index(thread)].node : kNoNode;
     } else if (const uint32_t pair = thread - 3 * kWarp; pair < kTileNegatives / 2) {
-      draw_negatives<Philox>(plan_, batch_.stream, index_, pair, &memory_.candidate[kTilePositions + 2 * pair]);
+      NegativeDraw draws[2];
+      draw_negatives<Philox>(plan_, batch_.stream, index_, pair, draws);
+      memory_.candidate[kTilePositions + 2 * pair] = draws[0].node(plan_);
+      memory_.candidate[kTilePositions + 2 * pair + 1] = draws[1].node(plan_);
     }
-    for (uint32_t i = thread; i < sizeof memory_.pair_counts / sizeof(uint32_t); i += kTileThreads) memory_.pair_counts[i] = 0;
+    for (uint32_t i = thread; i < sizeof memory_.pair_counts / sizeof(uint32_t); i += kTileThreads)
+      memory_.pair_counts[i] = 0;
     if (thread < kTileRows) memory_.squares[thread] = 0;
     if (thread < kTileColumns) {
       memory_.draws[thread] = memory_.mass[thread] = 0;
@@ -158,7 +192,9 @@ class TileBlock {
     const uint32_t row = thread_;
     if (row >= kTileRows) return;
     batch_.held.keys[held_entry(row)] =
-        is_real(row) ? HeldView::key(row >= kTilePositions, memory_.node[slot_of(row)], held_entry(row)) : HeldView::kUnused;
+        is_real(row)
+            ? HeldView::key(row >= kTilePositions, memory_.node[slot_of(row)], held_entry(row))
+            : HeldView::kUnused;
   }
 
   /// Two threads share a position. Integers make the sums independent of their order.
@@ -169,10 +205,12 @@ class TileBlock {
     const uint32_t reach = lesser(batch_.tokens[tile.stream_index(position)].depth, window);
     const uint32_t later = memory_.slot[position];
     uint32_t total = 0;
-    for (uint32_t partner = tile.partners_begin(position, reach) + thread_ % 2; partner < tile.partners_end(position); partner += 2) {
+    for (uint32_t partner = tile.partners_begin(position, reach) + thread_ % 2;
+         partner < tile.partners_end(position); partner += 2) {
       const uint32_t earlier = memory_.slot[partner];
       const uint32_t count = tile.pair_count(partner, position, window);
-      atomicAdd(&memory_.pair_counts[triangle(earlier, later)], earlier == later ? 2 * count : count);
+      atomicAdd(&memory_.pair_counts[triangle(earlier, later)],
+                earlier == later ? 2 * count : count);
       atomicAdd(&memory_.mass[earlier], count);
       total += count;
     }
@@ -181,10 +219,10 @@ class TileBlock {
 
   /// Loads one chunk of every row, and waits for the block. Of each 16 dimensions, the four that a
   /// lane loads go where that lane's results will be, so steps too are 16 bytes at a time.
+  template <uint32_t kInFlight>
   __device__ void gather(uint32_t start) const {
     constexpr uint32_t kQuads = kChunk / 4;
     constexpr uint32_t kRowsAtOnce = kTileThreads / kQuads;
-    constexpr uint32_t kInFlight = 7;
     const uint32_t quad = thread_ % kQuads;
     const uint32_t used = centre_rows() + column_rows();
     for (uint32_t first = thread_ / kQuads; first < used; first += kInFlight * kRowsAtOnce) {
@@ -192,7 +230,9 @@ class TileBlock {
 #pragma unroll
       for (uint32_t i = 0; i < kInFlight; ++i) {
         const uint32_t row = row_at(first + i * kRowsAtOnce);
-        values[i] = is_real(row) && start + 4 * quad < plan_.inputs.stride ? load_fresh(table_row(row) + start + 4 * quad) : float4{};
+        values[i] = is_real(row) && start + 4 * quad < plan_.inputs.stride
+                        ? load_fresh(table_row(row) + start + 4 * quad)
+                        : float4{};
       }
 #pragma unroll
       for (uint32_t i = 0; i < kInFlight; ++i) {
@@ -208,11 +248,13 @@ class TileBlock {
   /// A lane's address for `load_matrices` of the 16 by 16 square at (row, column), taking its four
   /// quarters first downwards or first across.
   template <uint32_t kRows, uint32_t kWidth>
-  __device__ const __half2* downwards(const __half2 (&matrix)[kRows][kWidth], uint32_t row, uint32_t column) const {
+  __device__ const __half2* downwards(const __half2 (&matrix)[kRows][kWidth], uint32_t row,
+                                      uint32_t column) const {
     return &matrix[row + lane() % 16][column / 2 + lane() / 16 * 4];
   }
   template <uint32_t kRows, uint32_t kWidth>
-  __device__ const __half2* across(const __half2 (&matrix)[kRows][kWidth], uint32_t row, uint32_t column) const {
+  __device__ const __half2* across(const __half2 (&matrix)[kRows][kWidth], uint32_t row,
+                                   uint32_t column) const {
     return &matrix[row + lane() % 8 + lane() / 16 * 8][column / 2 + lane() / 8 % 2 * 4];
   }
 
@@ -220,12 +262,16 @@ class TileBlock {
   __device__ void score() const {
     const uint32_t first_column = warp() * kGroup;
     const bool active = first_column < columns_;
+    gather<kManyLoads>(0);
     float4 scores[kTilePositions / 8]{};
     for (uint32_t start = 0; start < plan_.inputs.stride; start += kChunk) {
-      if (start > 0) __syncthreads();
-      gather(start);
+      if (start > 0) {
+        __syncthreads();
+        gather<kFewLoads>(start);
+      }
       for (uint32_t k = 0; k < lesser(kChunk, plan_.inputs.stride - start) && active; k += kGroup) {
-        const uint4 columns = load_matrices(downwards(memory_.rows, kTilePositions + first_column, k));
+        const uint4 columns =
+            load_matrices(downwards(memory_.rows, kTilePositions + first_column, k));
 #pragma unroll
         for (uint32_t group = 0; group < kTilePositions / kGroup; ++group) {
           if (group * kGroup >= centres_) break;
@@ -243,8 +289,10 @@ class TileBlock {
     for (uint32_t i = 0; i < kTilePositions / 8; ++i) {
       if (!active || 8 * i >= centres_) break;
       const uint32_t centre = 8 * i + first_centre;
-      gradients[i][0] = __floats2half2_rn(gradient(upper, centre, scores[i].x), gradient(upper, centre + 1, scores[i].y));
-      gradients[i][1] = __floats2half2_rn(gradient(upper + 8, centre, scores[i].z), gradient(upper + 8, centre + 1, scores[i].w));
+      gradients[i][0] = __floats2half2_rn(gradient(upper, centre, scores[i].x),
+                                          gradient(upper, centre + 1, scores[i].y));
+      gradients[i][1] = __floats2half2_rn(gradient(upper + 8, centre, scores[i].z),
+                                          gradient(upper + 8, centre + 1, scores[i].w));
     }
     __syncthreads();  // The gradients take the pair counts' place.
 #pragma unroll
@@ -256,7 +304,9 @@ class TileBlock {
   }
 
   __device__ float positive(uint32_t column, uint32_t centre) const {
-    return column < kTilePositions ? static_cast<float>(memory_.pair_counts[triangle(column, centre)]) : 0;
+    return column < kTilePositions
+               ? static_cast<float>(memory_.pair_counts[triangle(column, centre)])
+               : 0;
   }
   __device__ float negative(uint32_t column, uint32_t centre) const {
     return negative_share(plan_, memory_.draws[column]) * static_cast<float>(memory_.mass[centre]);
@@ -264,15 +314,18 @@ class TileBlock {
 
   __device__ float gradient(uint32_t column, uint32_t centre, float dot) const {
     const float sigmoid = __fdividef(1, 1 + __expf(lesser(memory_.offset[column] - dot, 30.0F)));
-    const float unit = __fdividef(1, static_cast<float>(plan_.tiling.window) * (1 + plan_.negatives));
+    const float unit =
+        __fdividef(1, static_cast<float>(plan_.tiling.window) * (1 + plan_.negatives));
     return score_gradient(positive(column, centre), negative(column, centre), sigmoid) * unit;
   }
 
-  __device__ void add_loss(const float4 (&scores)[kTilePositions / 8], uint32_t upper, uint32_t first_centre) const {
+  __device__ void add_loss(const float4 (&scores)[kTilePositions / 8], uint32_t upper,
+                           uint32_t first_centre) const {
     float loss = 0;
     float weight = 0;
     const auto add = [&](uint32_t column, uint32_t centre, float dot) {
-      loss += score_loss(positive(column, centre), negative(column, centre), dot - memory_.offset[column]);
+      loss += score_loss(positive(column, centre), negative(column, centre),
+                         dot - memory_.offset[column]);
       weight += positive(column, centre);
     };
 #pragma unroll
@@ -290,52 +343,72 @@ class TileBlock {
     }
   }
 
-  /// One chunk of the gradients of 16 rows. `measure` adds up their squares; `step` uses them.
-  __device__ void update_group(uint32_t first_row, uint32_t start, bool measure, bool step) const {
+  /// A lane's share of one row's gradient. 16 bits a value let three blocks share the registers.
+  struct RowGradient {
+    uint32_t values[kChunk / 8];
+    float squares = 0;
+  };
+
+  /// Multiplies out kSlice dimensions of 16 rows' gradients, and adds the weight decay.
+  __device__ void multiply_slice(uint32_t first_row, uint32_t slice, RowGradient& upper,
+                                 RowGradient& lower) const {
     const bool centres = first_row < kTilePositions;
     const uint32_t first_other = centres ? kTilePositions : 0;
-    float4 sums[kChunk / 8]{};
+    float4 sums[kSlice / 8]{};
+#pragma unroll 1
     for (uint32_t k = 0; k < (centres ? columns_ : centres_); k += kGroup) {
-      const uint4 weights = centres ? load_matrices_transposed(across(memory_.gradients, k, first_row))
-                                    : load_matrices(downwards(memory_.gradients, slot_of(first_row), k));
+      const uint4 weights =
+          centres ? load_matrices_transposed(across(memory_.gradients, k, first_row))
+                  : load_matrices(downwards(memory_.gradients, slot_of(first_row), k));
 #pragma unroll
-      for (uint32_t part = 0; part < kChunk / kGroup; ++part) {
-        const uint4 others = load_matrices_transposed(downwards(memory_.rows, first_other + k, part * kGroup));
+      for (uint32_t part = 0; part < kSlice / kGroup; ++part) {
+        const uint4 others = load_matrices_transposed(
+            downwards(memory_.rows, first_other + k, slice + part * kGroup));
         multiply_add(sums[2 * part], weights, others.x, others.y);
         multiply_add(sums[2 * part + 1], weights, others.z, others.w);
       }
     }
+    const float per_mass = __fdividef(plan_.decay, static_cast<float>(plan_.tiling.window));
+    const auto keep = [&](RowGradient& gradient, uint32_t row, uint32_t place, float even,
+                          float odd) {
+      const float decay = per_mass * static_cast<float>(memory_.mass[slot_of(row)]);
+      const float2 value = __half22float2(memory_.rows[row][4 * place + lane() % 4]);
+      even = even * (1 + plan_.negatives) - decay * value.x;
+      odd = odd * (1 + plan_.negatives) - decay * value.y;
+      gradient.squares += even * even + odd * odd;
+      gradient.values[place] = pack_bfloats(even, odd);
+    };
+#pragma unroll
+    for (uint32_t i = 0; i < kSlice / 8; ++i) {
+      keep(upper, first_row + lane() / 4, slice / 8 + i, sums[i].x, sums[i].y);
+      keep(lower, first_row + lane() / 4 + 8, slice / 8 + i, sums[i].z, sums[i].w);
+    }
+  }
+
+  /// One chunk of the gradients of 16 rows. `measure` adds up their squares; `step` uses them.
+  __device__ void update_group(uint32_t first_row, uint32_t start, bool measure, bool step) const {
+    RowGradient upper_gradient;
+    RowGradient lower_gradient;
+#pragma unroll
+    for (uint32_t slice = 0; slice < kChunk; slice += kSlice)
+      multiply_slice(first_row, slice, upper_gradient, lower_gradient);
     const uint32_t upper = first_row + lane() / 4;
-    const float upper_squares = finish_gradient<&float4::x, &float4::y>(upper, sums);
-    const float lower_squares = finish_gradient<&float4::z, &float4::w>(upper + 8, sums);
+    const float upper_squares = sum_over_lanes<4>(upper_gradient.squares);
+    const float lower_squares = sum_over_lanes<4>(lower_gradient.squares);
     // Of a row's four lanes, the first keeps the upper row's books and the second the lower's.
     float scale = 0;
     if (const uint32_t row = upper + lane() % 4 * 8; lane() % 4 < 2) {
       if (measure) memory_.squares[row] += row == upper ? upper_squares : lower_squares;
-      if (step && start == 0) memory_.squares[row] = is_real(row) ? step_scale(row, memory_.squares[row]) : 0;
+      if (step && start == 0)
+        memory_.squares[row] = is_real(row) ? step_scale(row, memory_.squares[row]) : 0;
       scale = memory_.squares[row];
     }
     if (!step) return;
     const auto first_lane = static_cast<int>(lane() / 4 * 4);
     const float upper_scale = __shfl_sync(kWholeWarp, scale, first_lane);
     const float lower_scale = __shfl_sync(kWholeWarp, scale, first_lane + 1);
-    write_step<&float4::x, &float4::y>(upper, start, sums, upper_scale);
-    write_step<&float4::z, &float4::w>(upper + 8, start, sums, lower_scale);
-  }
-
-  /// Adds the weight decay to one row of the sums, and returns that row's sum of squares.
-  template <float float4::* kEven, float float4::* kOdd>
-  __device__ float finish_gradient(uint32_t row, float4 (&sums)[kChunk / 8]) const {
-    const float decay = plan_.decay * static_cast<float>(memory_.mass[slot_of(row)]) * __fdividef(1, static_cast<float>(plan_.tiling.window));
-    float squares = 0;
-#pragma unroll
-    for (uint32_t i = 0; i < kChunk / 8; ++i) {
-      const float2 value = __half22float2(memory_.rows[row][4 * i + lane() % 4]);
-      const float even = sums[i].*kEven = sums[i].*kEven * (1 + plan_.negatives) - decay * value.x;
-      const float odd = sums[i].*kOdd = sums[i].*kOdd * (1 + plan_.negatives) - decay * value.y;
-      squares += even * even + odd * odd;
-    }
-    return sum_over_lanes<4>(squares);
+    write_step(upper, start, upper_gradient, upper_scale);
+    write_step(upper + 8, start, lower_gradient, lower_scale);
   }
 
   __device__ float step_scale(uint32_t row, float squares) const {
@@ -344,21 +417,25 @@ class TileBlock {
       batch_.held.mean_squares[held_entry(row)] = mean_square;
       return 1;
     }
-      float* accumulators = row < kTilePositions ? plan_.inputs.accumulators : plan_.contexts.accumulators;
-      const float before = atomicAdd(accumulators + memory_.node[slot_of(row)], mean_square);
-      return adagrad_scale(batch_.rate.at(index_, batch_.tile_count), before + mean_square);
+    float* accumulators =
+        row < kTilePositions ? plan_.inputs.accumulators : plan_.contexts.accumulators;
+    const float before = atomicAdd(accumulators + memory_.node[slot_of(row)], mean_square);
+    return adagrad_scale(batch_.rate.at(index_, batch_.tile_count), before + mean_square);
   }
 
-  template <float float4::* kEven, float float4::* kOdd>
-  __device__ void write_step(uint32_t row, uint32_t start, const float4 (&sums)[kChunk / 8], float scale) const {
+  __device__ void write_step(uint32_t row, uint32_t start, const RowGradient& gradient,
+                             float scale) const {
     if (scale == 0) return;
     const uint32_t stride = plan_.inputs.stride;
-    float* target = (holds() ? batch_.held.gradients + uint64_t{held_entry(row)} * stride : table_row(row)) + start + lane() % 4 * 4;
+    float* target =
+        (holds() ? batch_.held.gradients + uint64_t{held_entry(row)} * stride : table_row(row)) +
+        start + lane() % 4 * 4;
 #pragma unroll
     for (uint32_t part = 0; part < kChunk / kGroup; ++part) {
       if (start + part * kGroup >= stride) break;
-      const float4 step{scale * sums[2 * part].*kEven, scale * sums[2 * part].*kOdd,
-                        scale * sums[2 * part + 1].*kEven, scale * sums[2 * part + 1].*kOdd};
+      const float2 low = unpack_bfloats(gradient.values[2 * part]);
+      const float2 high = unpack_bfloats(gradient.values[2 * part + 1]);
+      const float4 step{scale * low.x, scale * low.y, scale * high.x, scale * high.y};
       if (holds()) {
         *reinterpret_cast<float4*>(target + part * kGroup) = step;
       } else {
@@ -370,7 +447,7 @@ class TileBlock {
   const TileBatch& batch_;
   const SkipGramPlan& plan_;
   TileMemory<kChunk>& memory_;
-  uint64_t index_;
+  uint32_t index_;
   uint32_t thread_ = fresh_thread_index();
   uint32_t centres_ = 0;
   uint32_t columns_ = 0;

@@ -3,8 +3,8 @@
 #include <thrust/iterator/transform_iterator.h>
 
 #include "cuda/engines.cuh"
-#include "cuda/thrust_policy.cuh"
 #include "cuda/philox.cuh"
+#include "cuda/thrust_policy.cuh"
 
 namespace warpwalk::cuda {
 namespace {
@@ -28,7 +28,8 @@ __global__ void walk_kernel(WalkPlan plan, uint64_t first, uint32_t count, uint3
 
 __global__ void count_nodes(const uint32_t* walks, uint64_t places, uint64_t* visits) {
   for_each_item(places, [&](uint64_t place) {
-    if (walks[place] != kNoNode) atomicAdd(reinterpret_cast<unsigned long long*>(visits + walks[place]), 1ULL);
+    if (walks[place] != kNoNode)
+      atomicAdd(reinterpret_cast<unsigned long long*>(visits + walks[place]), 1ULL);
   });
 }
 
@@ -55,12 +56,18 @@ class Walks final : public WalkEngine {
     targets_ = device_->copy_of(graph.targets, arcs, "the graph");
     aliases_ = device_->copy_of(graph.aliases, arcs, "the graph's weights");
     shares_ = device_->copy_of(graph.shares, arcs, "the graph's weights");
-    starts_ = device_->copy_of(plan.starts, plan.start_count, "the walks' starts");
-    graph = {graph.nodes, graph.directed, offsets_.data(), targets_.data(), aliases_.data(), shares_.data()};
-    plan_.starts = starts_.data();
+    graph = {graph.nodes,     graph.directed,  offsets_.data(),
+             targets_.data(), aliases_.data(), shares_.data()};
   }
 
   const WalkPlan& plan() const override { return plan_; }
+
+  void restrict_to(std::span<const uint32_t> starts, uint32_t length) override {
+    starts_ = device_->copy_of(starts.data(), starts.size(), "the walks' starts");
+    plan_ = {plan_.graph,   plan_.bias, plan_.seed, length, static_cast<uint32_t>(starts.size()),
+             starts_.data()};
+  }
+
   uint32_t batch_walks() const override { return divide_up(kTokensPerBatch, plan_.length); }
 
   void generate(uint64_t first, std::span<uint32_t> walks) override {
@@ -73,10 +80,12 @@ class Walks final : public WalkEngine {
     fill(first, count);
     if (visits_.size() == 0) {
       visits_.reserve(plan_.graph.nodes, "visit counts");
-      check(cudaMemsetAsync(visits_.data(), 0, visits_.size() * sizeof(uint64_t), stream_.get()), "counting visits");
+      check(cudaMemsetAsync(visits_.data(), 0, visits_.size() * sizeof(uint64_t), stream_.get()),
+            "counting visits");
     }
     const uint64_t places = uint64_t{count} * plan_.length;
-    launch(count_nodes, Geometry::covering(places), stream_, "counting visits", walks_.data(), places, visits_.data());
+    launch(count_nodes, Geometry::covering(places), stream_, "counting visits", walks_.data(),
+           places, visits_.data());
     stream_.wait("counting visits");
   }
 
@@ -109,14 +118,16 @@ class Walks final : public WalkEngine {
 
 }  // namespace
 
-void generate_walks_async(const WalkPlan& plan, uint64_t first, uint32_t count, uint32_t* walks, const Stream& stream) {
-  launch(plan.bias.second_order ? walk_kernel<true> : walk_kernel<false>, Geometry::covering(count, 128), stream,
-         "walking", plan, first, count, walks);
+void generate_walks_async(const WalkPlan& plan, uint64_t first, uint32_t count, uint32_t* walks,
+                          const Stream& stream) {
+  launch(plan.bias.second_order ? walk_kernel<true> : walk_kernel<false>,
+         Geometry::covering(count, 128), stream, "walking", plan, first, count, walks);
 }
 
 uint32_t collect_tokens(const uint32_t* walks, uint32_t count, uint32_t length, Token* tokens,
                         const Stream& stream, Workspace& workspace) {
-  const auto places = thrust::make_transform_iterator(thrust::counting_iterator<uint32_t>(0), TokenAt{walks, length});
+  const auto places = thrust::make_transform_iterator(thrust::counting_iterator<uint32_t>(0),
+                                                      TokenAt{walks, length});
   const Token* end = with_thrust(stream.get(), workspace, [&](auto policy) {
     return thrust::copy_if(policy, places, places + int64_t{count} * length, tokens, HasNode());
   });

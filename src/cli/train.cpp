@@ -1,4 +1,5 @@
 #include "cli/console.h"
+#include "train/warm_start.h"
 
 namespace warpwalk::cli {
 namespace {
@@ -24,6 +25,17 @@ struct Train {
                          " has no use with --walks, which brings its own walks");
       }
     }
+    if (graph.paths.empty() && settings_of(graph.options) != settings_of(ReadOptions())) {
+      throw InputError("options for reading a graph were given, but no GRAPH");
+    }
+    if (command.was_given("--aggregate") && driver.init.empty())
+      throw InputError("--aggregate needs --init");
+    if (command.was_given("--context-share") && !driver.init.empty()) {
+      throw InputError(
+          "--context-share cannot change under --init: old vectors would leave their space");
+    }
+    if (!driver.init.empty() && is_saved_model(driver.init))
+      check_distinct({driver.init}, {output, console.stats_path});
     std::vector<std::string> inputs = graph.paths;
     inputs.insert(inputs.end(), {walks, graph.options.node_list});
     check_distinct(inputs, {output, driver.checkpoint, console.stats_path});
@@ -35,9 +47,16 @@ struct Train {
     const Monitor monitor = console.monitor();
     const Graph read = graph.paths.empty() ? Graph() : graph.read(driver.threads, monitor);
     check_vector_output(read.names, output, output_format);
+    std::optional<WalkCorpus> corpus;
+    if (!walks.empty()) {
+      corpus = WalkCorpus::read(walks, read.names, driver.threads, monitor);
+      check_vector_output(corpus->names(), output, output_format);
+    }
     console.lap("read");
     finish_cleanly();
-    const Model model = train(read, options, driver, monitor);
+    const Model model =
+        corpus ? train(*corpus, graph.paths.empty() ? nullptr : &read, options, driver, monitor)
+               : train(read, options, driver, monitor);
     console.skip_lap();
     write_vectors(model.vectors, output, output_format, driver.threads, monitor);
     console.lap("write");

@@ -46,6 +46,7 @@ uint32_t GraphBuilder::node(const NameTable::Key& key) {
 }
 
 void GraphBuilder::add(EdgeBlock block, std::optional<uint64_t> given) {
+  declared_directed_ |= block.direction == Declared::kDirected;
   records_ += block.size();
   weighted_records_ += given.value_or(block.weights.size());
   if (block.size() > 0) blocks_.push_back(std::move(block));
@@ -56,6 +57,7 @@ void GraphBuilder::add_edge(uint32_t source, uint32_t target, std::optional<floa
   constexpr size_t kBlockRecords = 1 << 18;
   EdgeBlock& block = open_[static_cast<size_t>(direction)];
   block.direction = direction;
+  declared_directed_ |= direction == Declared::kDirected;
   block.ends.insert(block.ends.end(), {source, target});
   block.weights.push_back(weight.value_or(1));
   ++records_;
@@ -126,10 +128,7 @@ void GraphBuilder::put_first(const Names& listed, Graph& graph) {
 }
 
 bool GraphBuilder::settle_direction() {
-  const auto declared_directed = [](const EdgeBlock& block) {
-    return block.direction == Declared::kDirected;
-  };
-  if (std::ranges::any_of(blocks_, declared_directed)) return options_.directed.value_or(true);
+  if (declared_directed_) return options_.directed.value_or(true);
   for (EdgeBlock& block : blocks_) {
     if (block.direction == Declared::kUndirected) block.direction = Declared::kNothing;
   }

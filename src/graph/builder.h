@@ -70,6 +70,7 @@ class GraphBuilder {
   unsigned threads_;
   const Monitor& monitor_;
   bool bipartite_;
+  bool declared_directed_ = false;
   NameTable names_;
   Names given_names_;
   std::vector<std::uint8_t> sides_;

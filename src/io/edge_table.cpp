@@ -144,6 +144,7 @@ std::optional<DoubtfulRow> read_edge_table(Input& input, GraphBuilder& builder) 
   const TableLayout layout = read_layout(input, builder.options(), {kSourceNames, kTargetNames});
   const EdgeColumns columns = choose_edge_columns(layout, builder);
   if (layout.sample.empty() && !columns.has_node_lines) return std::nullopt;
+  builder.add({.direction = columns.direction});
   const std::uint64_t earlier = builder.records();
   const std::uint64_t skipped = EdgeTableReader(layout, columns, builder).read(input);
   const std::uint64_t records = builder.records() - earlier;

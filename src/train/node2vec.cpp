@@ -6,8 +6,8 @@
 
 #include "io/binary_graph.h"
 #include "options/fields.h"
-#include "train/skipgram_model.h"
 #include "train/walk_source.h"
+#include "train/warm_start.h"
 
 namespace warpwalk {
 namespace {
@@ -44,6 +44,22 @@ bool has_dead_end(const Graph& graph, const std::vector<bool>& has_edge) {
   return false;
 }
 
+/// Where the walks of a frozen update start: at new nodes, and at any node with an arc to one.
+std::vector<uint32_t> starts_near(const Graph& graph, const std::vector<uint32_t>& new_nodes) {
+  std::vector<bool> is_new(graph.nodes());
+  for (const uint32_t node : new_nodes) is_new[node] = true;
+  const auto is_new_dead_end = [&](uint32_t node) {
+    return is_new[node] && graph.neighbors(node).empty();
+  };
+  std::vector<uint32_t> starts;
+  for (uint32_t node = 0; node < graph.nodes(); ++node) {
+    const auto row = graph.neighbors(node);
+    if (is_new[node] ? !row.empty() : graph.directed && std::ranges::any_of(row, is_new_dead_end))
+      starts.push_back(node);
+  }
+  return starts;
+}
+
 }  // namespace
 
 Model train(const Graph& graph, const TrainOptions& options, const DriverOptions& driver_options,
@@ -54,6 +70,8 @@ Model train(const Graph& graph, const TrainOptions& options, const DriverOptions
   if (graph.targets.empty()) throw InputError("the graph has no edge to train on");
   const double walks = static_cast<double>(graph.nodes()) * options.num_walks * options.epochs;
   if (walks > 1e15) throw InputError("--num-walks times --epochs is too large for this graph");
+  std::optional<WarmStart> warm;
+  if (!driver_options.init.empty()) warm.emplace(graph.names, options, driver_options, monitor);
   Driver driver(
       driver_options, kSkipGram, settings_of(options), [&] { return fingerprint(graph); },
       walks * options.walk_length * (walk_core_seconds(options) + skipgram_core_seconds(options)),
@@ -62,11 +80,22 @@ Model train(const Graph& graph, const TrainOptions& options, const DriverOptions
   const std::vector<bool> has_edge = nodes_with_edges(graph);
   SkipGramModel model(driver, graph.names, options,
                       count_visits(driver, graph, source.engine(), has_edge));
+  if (warm) warm->apply(model, &graph);
+
+  Job job;
+  job.steps = static_cast<uint64_t>(walks);
+  if (driver_options.freeze) {
+    // Only pairs with a new node still teach anything, and a walk has left nearly all of their
+    // weight behind before one window ends. So new nodes take many short walks.
+    const std::vector<uint32_t> starts = starts_near(graph, warm->new_nodes());
+    const uint32_t length = std::min(options.walk_length, options.window_size * 3 / 4 + 2);
+    job.steps = starts.size() * options.num_walks * options.epochs *
+                divide_up(options.walk_length * 3 / 2, length);
+    source.engine().restrict_to(starts, length);
+  }
   const WalkPlan plan = source.engine().plan();
   SkipGramEngine& engine =
       model.start(Tiling::of(options.window_size, plan.length, !has_dead_end(graph, has_edge)));
-  Job job;
-  job.steps = static_cast<uint64_t>(walks);
   job.batch_steps = std::max(engine.batch_tokens() / plan.length, 1U);
   job.advance = [&](uint64_t first, uint32_t count, RateRamp rate) {
     return engine.train_walks(plan, first, count, rate);

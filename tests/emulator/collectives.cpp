@@ -14,7 +14,8 @@ T& of(void* const* lanes, int lane) {
 float half_at(const std::uint32_t* registers, int element) {
   const std::uint32_t bits = (registers[element / 2] >> (element % 2 * 16)) & 0xFFFF;
   const std::uint32_t moved = ((bits & 0x8000) << 16) | ((bits & 0x7FFF) << 13);
-  return (bits & 0x7C00) == 0x7C00 ? std::bit_cast<float>(moved | 0x7F800000) : std::bit_cast<float>(moved) * 0x1p112F;
+  return (bits & 0x7C00) == 0x7C00 ? std::bit_cast<float>(moved | 0x7F800000)
+                                   : std::bit_cast<float>(moved) * 0x1p112F;
 }
 
 }  // namespace
@@ -38,9 +39,11 @@ void combine_matrix_load(void* const* lanes) {
     if (own.transposed != of<MatrixLoad>(lanes, 0).transposed) fail("lanes disagree on ldmatrix");
     for (int matrix = 0; matrix < 4; ++matrix) {
       const auto element = [&](int row, int column) -> std::uint32_t {
-        return own.transposed ? of<MatrixLoad>(lanes, 8 * matrix + column).row[row] : of<MatrixLoad>(lanes, 8 * matrix + row).row[column];
+        return own.transposed ? of<MatrixLoad>(lanes, 8 * matrix + column).row[row]
+                              : of<MatrixLoad>(lanes, 8 * matrix + row).row[column];
       };
-      own.result[matrix] = element(lane / 4, lane % 4 * 2) | (element(lane / 4, lane % 4 * 2 + 1) << 16);
+      own.result[matrix] =
+          element(lane / 4, lane % 4 * 2) | (element(lane / 4, lane % 4 * 2 + 1) << 16);
     }
   }
 }
@@ -62,7 +65,8 @@ void combine_matrix_product(void* const* lanes) {
   for (int lane = 0; lane < kLanes; ++lane) {
     for (int i = 0; i < 4; ++i) {
       float& sum = of<MatrixProduct>(lanes, lane).sums[i];
-      for (int k = 0; k < 16; ++k) sum += a[lane / 4 + (i < 2 ? 0 : 8)][k] * b[k][lane % 4 * 2 + i % 2];
+      for (int k = 0; k < 16; ++k)
+        sum += a[lane / 4 + (i < 2 ? 0 : 8)][k] * b[k][lane % 4 * 2 + i % 2];
     }
   }
 }

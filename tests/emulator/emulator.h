@@ -29,7 +29,8 @@ Settings& settings();
 [[noreturn]] void fail(const char* reason);
 
 /// Runs each warp until it blocks, so that a missing barrier shows.
-void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, const std::function<void()>& kernel);
+void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes,
+              const std::function<void()>& kernel);
 void* shared_memory();
 void check_shared(const void* address, std::size_t bytes);
 void sync_block();
@@ -76,6 +77,7 @@ void check_no_host_pointer(const void* argument, std::size_t bytes);
 
 /// Work runs only when something waits for it, so that a missing wait shows.
 void enqueue(cudaStream_t stream, std::function<void()> work);
-cudaError_t enqueue_kernel(const cudaLaunchConfig_t& config, const void* entry, std::function<void()> kernel);
+cudaError_t enqueue_kernel(const cudaLaunchConfig_t& config, const void* entry,
+                           std::function<void()> kernel);
 
 }  // namespace emulator

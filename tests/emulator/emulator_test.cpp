@@ -47,11 +47,14 @@ TEST(Emulator, StopsAShuffleThatSomeLanesMiss) {
   EXPECT_DEATH(run(kernel, nullptr), "diverge");
 }
 
-TEST(Emulator, LargeSharedMemoryMustBeAskedFor) { EXPECT_THROW(run(write_one, nullptr, 60'000), Error); }
+TEST(Emulator, LargeSharedMemoryMustBeAskedFor) {
+  EXPECT_THROW(run(write_one, nullptr, 60'000), Error);
+}
 
 TEST(EmulatorGpu, OutOfMemoryNamesItsPurpose) {
   EXPECT_THAT([] { cuda::make_backend(0)->make_table(1 << 24, 128, {}); },
-              ::testing::ThrowsMessage<Error>(::testing::ContainsRegex("8590 MB for a table.*out of memory")));
+              ::testing::ThrowsMessage<Error>(
+                  ::testing::ContainsRegex("8590 MB for a table.*out of memory")));
 }
 
 }  // namespace

@@ -21,11 +21,22 @@
 
 inline void __syncthreads() { emulator::sync_block(); }
 inline unsigned __popc(unsigned bits) { return std::popcount(bits); }
+inline unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
+inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+  const std::uint64_t bytes = (std::uint64_t{high} << 32) | low;
+  unsigned picked = 0;
+  for (int i = 0; i < 4; ++i) picked |= ((bytes >> 8 * ((selector >> 4 * i) & 7)) & 0xFF) << 8 * i;
+  return picked;
+}
+
 inline float __fdividef(float a, float b) { return a / b; }
 
 template <class T>
 T atomicAdd(T* address, T value) {
-  if (reinterpret_cast<std::uintptr_t>(address) % sizeof(T) != 0) emulator::fail("misaligned atomic");
+  if (reinterpret_cast<std::uintptr_t>(address) % sizeof(T) != 0)
+    emulator::fail("misaligned atomic");
   return std::atomic_ref(*address).fetch_add(value, std::memory_order_relaxed);
 }
 
@@ -61,10 +72,12 @@ void check_argument([[maybe_unused]] T argument) {
 }
 
 template <class... Parameters, class... Arguments>
-cudaError_t launch(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...), const Arguments&... arguments) {
+cudaError_t launch(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                   const Arguments&... arguments) {
   (check_argument<Parameters>(arguments), ...);
-  return enqueue_kernel(*config, reinterpret_cast<const void*>(kernel),
-                        [kernel, copies = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, copies); });
+  return enqueue_kernel(
+      *config, reinterpret_cast<const void*>(kernel),
+      [kernel, copies = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, copies); });
 }
 
 }  // namespace emulator

@@ -43,11 +43,14 @@ void enqueue(cudaStream_t stream, std::function<void()> work) {
   stream->pending.push_back(std::move(work));
 }
 
-cudaError_t enqueue_kernel(const cudaLaunchConfig_t& config, const void* entry, std::function<void()> kernel) {
-  if (config.gridDim.x == 0 || config.gridDim.x > INT32_MAX || config.blockDim.x == 0 || config.blockDim.x > 1024) {
+cudaError_t enqueue_kernel(const cudaLaunchConfig_t& config, const void* entry,
+                           std::function<void()> kernel) {
+  if (config.gridDim.x == 0 || config.gridDim.x > INT32_MAX || config.blockDim.x == 0 ||
+      config.blockDim.x > 1024) {
     return cudaErrorInvalidConfiguration;
   }
-  if (config.dynamicSmemBytes > std::max(kSharedWithoutAsking, shared_allowed[entry])) return cudaErrorInvalidValue;
+  if (config.dynamicSmemBytes > std::max(kSharedWithoutAsking, shared_allowed[entry]))
+    return cudaErrorInvalidValue;
   enqueue(config.stream, [config, kernel = std::move(kernel)] {
     run_grid(config.gridDim.x, config.blockDim.x, config.dynamicSmemBytes, kernel);
   });
@@ -82,17 +85,23 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
 
 cudaError_t cudaFuncSetAttribute(const void* entry, cudaFuncAttribute attribute, int value) {
   const auto bytes = static_cast<std::size_t>(value);
-  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize || bytes > settings().shared_bytes_per_block) return cudaErrorInvalidValue;
+  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize ||
+      bytes > settings().shared_bytes_per_block)
+    return cudaErrorInvalidValue;
   shared_allowed[entry] = bytes;
   return cudaSuccess;
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*entry*/, int /*threads*/, std::size_t shared_bytes) {
-  *blocks = static_cast<int>(std::min<std::size_t>(settings().shared_bytes_per_block / (shared_bytes + 1), 3));
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*entry*/,
+                                                          int /*threads*/,
+                                                          std::size_t shared_bytes) {
+  *blocks = static_cast<int>(
+      std::min<std::size_t>(settings().shared_bytes_per_block / (shared_bytes + 1), 3));
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned /*flags*/, int /*priority*/) {
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned /*flags*/,
+                                         int /*priority*/) {
   streams.insert(*stream = new CUstream_st);
   return cudaSuccess;
 }

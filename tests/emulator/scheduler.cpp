@@ -1,4 +1,5 @@
-// Never built with a sanitizer: it tells them about its fibers and barriers, and is otherwise unseen.
+// Never built with a sanitizer: it tells them about its fibers and barriers, and is otherwise
+// unseen.
 #include <sanitizer/common_interface_defs.h>
 #include <sanitizer/tsan_interface.h>
 
@@ -73,13 +74,16 @@ void acquire(int clock) {
 
 void finish_switch(void* fake_stack, bool from_host) {
   if (&__sanitizer_finish_switch_fiber == nullptr) return;
-  __sanitizer_finish_switch_fiber(fake_stack, from_host ? &block.host.bottom : nullptr, from_host ? &block.host.bytes : nullptr);
+  __sanitizer_finish_switch_fiber(fake_stack, from_host ? &block.host.bottom : nullptr,
+                                  from_host ? &block.host.bytes : nullptr);
 }
 
 void switch_to(context::fiber& fiber, const Identity& identity) {
   void* fake_stack = nullptr;
-  if (&__sanitizer_start_switch_fiber != nullptr) __sanitizer_start_switch_fiber(&fake_stack, identity.bottom, identity.bytes);
-  if (&__tsan_switch_to_fiber != nullptr) __tsan_switch_to_fiber(identity.tsan, __tsan_switch_to_fiber_no_sync);
+  if (&__sanitizer_start_switch_fiber != nullptr)
+    __sanitizer_start_switch_fiber(&fake_stack, identity.bottom, identity.bytes);
+  if (&__tsan_switch_to_fiber != nullptr)
+    __tsan_switch_to_fiber(identity.tsan, __tsan_switch_to_fiber_no_sync);
   fiber = std::move(fiber).resume();
   finish_switch(fake_stack, &identity == &block.host);
 }
@@ -106,11 +110,14 @@ Thread* make_thread() {
       pause(State::kDone);
     }
   };
-  thread->fiber = {std::allocator_arg, context::preallocated(stack.sp, stack.size, stack), allocator, serve};
+  thread->fiber = {std::allocator_arg, context::preallocated(stack.sp, stack.size, stack),
+                   allocator, serve};
   return thread;
 }
 
-unsigned in_order(unsigned index, unsigned count) { return settings().reverse ? count - 1 - index : index; }
+unsigned in_order(unsigned index, unsigned count) {
+  return settings().reverse ? count - 1 - index : index;
+}
 
 void run_warp(unsigned warp) {
   Thread* const* lanes = block.threads.data() + std::size_t{warp} * kLanes;
@@ -126,7 +133,8 @@ void run_warp(unsigned warp) {
     }
     if (collecting == 0) return;
     for (unsigned lane = 0; lane < kLanes; ++lane) {
-      if (collecting != kLanes || lanes[lane]->combine != lanes[0]->combine) fail("the lanes of a warp diverge at a collective");
+      if (collecting != kLanes || lanes[lane]->combine != lanes[0]->combine)
+        fail("the lanes of a warp diverge at a collective");
       lanes[lane]->state = State::kReady;
     }
     lanes[0]->combine(data.data());
@@ -139,9 +147,11 @@ void run_block(unsigned threads) {
   for (unsigned waiting = threads; waiting > 0;) {
     if (waiting != threads) fail("some threads leave a block while others wait at its barrier");
     for (unsigned i = 0; i < threads; ++i) block.threads[i]->state = State::kReady;
-    for (unsigned warp = 0; warp < threads / kLanes; ++warp) run_warp(in_order(warp, threads / kLanes));
+    for (unsigned warp = 0; warp < threads / kLanes; ++warp)
+      run_warp(in_order(warp, threads / kLanes));
     waiting = 0;
-    for (unsigned i = 0; i < threads; ++i) waiting += block.threads[i]->state == State::kAtBarrier ? 1 : 0;
+    for (unsigned i = 0; i < threads; ++i)
+      waiting += block.threads[i]->state == State::kAtBarrier ? 1 : 0;
   }
   acquire(1);
 }
@@ -158,7 +168,8 @@ void fail(const char* reason) {
   std::abort();
 }
 
-void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, const std::function<void()>& kernel) {
+void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes,
+              const std::function<void()>& kernel) {
   if (threads % kLanes != 0) fail("only whole warps are emulated");
   for (unsigned i = 0; i < threads; ++i) {
     if (block.threads[i] == nullptr) block.threads[i] = make_thread();

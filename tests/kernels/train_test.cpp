@@ -8,7 +8,9 @@ namespace {
 
 using ::testing::Each;
 
-TrainOptions small(uint32_t num_walks) { return {{.walk_length = 20, .num_walks = num_walks}, 16, 4}; }
+TrainOptions small(uint32_t num_walks) {
+  return {{.walk_length = 20, .num_walks = num_walks}, 16, 4};
+}
 
 class TrainTest : public DeviceTest {};
 
@@ -22,9 +24,11 @@ TEST_P(TrainTest, LearnsCommunities) {
 
 TEST_P(TrainTest, OnlyNodesWithNoEdgeGetZeros) {
   const std::vector<uint32_t> ends{0, 1, 1, 0, 1, 3};
-  const Model model = train(make_graph(Names::numbered(4), ends, {}, {.directed = true}), small(5), seeded(device()));
+  const Model model = train(make_graph(Names::numbered(4), ends, {}, {.directed = true}), small(5),
+                            seeded(device()));
   EXPECT_THAT(model.vectors.row(2), Each(0));
-  for (const uint32_t node : {0, 1, 3}) EXPECT_THAT(model.vectors.row(node), Each(::testing::Ne(0)));
+  for (const uint32_t node : {0, 1, 3})
+    EXPECT_THAT(model.vectors.row(node), Each(::testing::Ne(0)));
 }
 
 TEST_P(TrainTest, LearnsTheSameBytesTwiceWhenDeterministic) {
@@ -37,7 +41,8 @@ TEST_P(TrainTest, LearnsTheSameBytesTwiceWhenDeterministic) {
   const Model first = train(graph, options, driver);
   driver.threads = 3;
   EXPECT_EQ(values_of(first.vectors), values_of(train(graph, options, driver).vectors));
-  EXPECT_THAT(first.stats.figures, ::testing::Contains(::testing::Pair("tiles_in_flight", ::testing::Gt(1))));
+  EXPECT_THAT(first.stats.figures,
+              ::testing::Contains(::testing::Pair("tiles_in_flight", ::testing::Gt(1))));
 }
 
 RUN_ON_EVERY_DEVICE(TrainTest);

@@ -35,17 +35,20 @@ std::vector<uint32_t> walks_on(Backend& backend, const Graph& graph, const WalkO
 }
 
 /// The chi-square of the steps against the law with these p and q, in standard deviations.
-double misfit(const Graph& graph, const std::vector<uint32_t>& walks, uint32_t length, double p, double q) {
+double misfit(const Graph& graph, const std::vector<uint32_t>& walks, uint32_t length, double p,
+              double q) {
   Arcs arcs;
   for (uint32_t node = 0; node < graph.nodes(); ++node) {
-    for (uint64_t arc = graph.offsets[node]; arc < graph.offsets[node + 1]; ++arc) arcs[node][graph.targets[arc]] = graph.weight(arc);
+    for (uint64_t arc = graph.offsets[node]; arc < graph.offsets[node + 1]; ++arc)
+      arcs[node][graph.targets[arc]] = graph.weight(arc);
   }
   std::map<std::pair<uint32_t, uint32_t>, std::map<uint32_t, double>> seen;
   for (size_t at = 0; at < walks.size(); ++at) {
     if (at % length == 0 || walks[at - 1] == kNoNode) continue;
     const auto& row = arcs[walks[at - 1]];
     if (walks[at] == kNoNode ? !row.empty() : !row.contains(walks[at])) return INFINITY;
-    if (walks[at] != kNoNode) ++seen[{at % length > 1 ? walks[at - 2] : kNoNode, walks[at - 1]}][walks[at]];
+    if (walks[at] != kNoNode)
+      ++seen[{at % length > 1 ? walks[at - 2] : kNoNode, walks[at - 1]}][walks[at]];
   }
   double chi_square = 0;
   double freedom = 0;
@@ -54,7 +57,8 @@ double misfit(const Graph& graph, const std::vector<uint32_t>& walks, uint32_t l
     double total = 0;
     double steps = 0;
     for (auto& [next, odds] : law) {
-      if (step.first != kNoNode) odds /= next == step.first ? p : arcs[step.first].contains(next) ? 1 : q;
+      if (step.first != kNoNode)
+        odds /= next == step.first ? p : arcs[step.first].contains(next) ? 1 : q;
       total += odds;
       steps += counts[next];
     }
@@ -73,9 +77,11 @@ class WalkTest : public DeviceTest {};
 TEST_P(WalkTest, StepsFollowTheLaw) {
   for (const int kind : {0, 1, 2, 3}) {
     const Graph graph = small_graph(kind % 2 == 1, kind / 2 == 1);
-    for (const auto& [p, q] : {std::pair(1.0, 1.0), {0.05, 2.0}, {20.0, 0.05}, {0.25, 0.5}, {1000.0, 1000.0}}) {
+    for (const auto& [p, q] :
+         {std::pair(1.0, 1.0), {0.05, 2.0}, {20.0, 0.05}, {0.25, 0.5}, {1000.0, 1000.0}}) {
       const auto walks = walks_on(backend(), graph, {20, 200, p, q});
-      EXPECT_LT(std::abs(misfit(graph, walks, 20, p, q)), 4.5) << "kind " << kind << ", p " << p << ", q " << q;
+      EXPECT_LT(std::abs(misfit(graph, walks, 20, p, q)), 4.5)
+          << "kind " << kind << ", p " << p << ", q " << q;
     }
   }
 }
@@ -84,7 +90,8 @@ TEST_P(WalkTest, SameWalksAsOneCpuThread) {
   for (const int kind : {0, 3}) {
     const Graph graph = small_graph(kind % 2 == 1, kind / 2 == 1);
     for (const WalkOptions& options : {WalkOptions{1, 3}, {90, 50}, {30, 20, 0.3, 500}}) {
-      EXPECT_EQ(walks_on(backend(), graph, options), walks_on(*cpu::make_backend(1), graph, options));
+      EXPECT_EQ(walks_on(backend(), graph, options),
+                walks_on(*cpu::make_backend(1), graph, options));
     }
   }
 }
@@ -105,7 +112,8 @@ RUN_ON_EVERY_DEVICE(WalkTest);
 
 TEST(WalkLaw, TheTestTellsLawsApart) {
   const Graph graph = small_graph(false, true);
-  EXPECT_GT(misfit(graph, walks_on(*cpu::make_backend(1), graph, {20, 200, 0.5, 2}), 20, 0.5, 1.5), 4.5);
+  EXPECT_GT(misfit(graph, walks_on(*cpu::make_backend(1), graph, {20, 200, 0.5, 2}), 20, 0.5, 1.5),
+            4.5);
 }
 
 TEST(WalkStarts, EachPassStartsOnceAtEveryNode) {

@@ -32,6 +32,6 @@ class DeviceTest : public ::testing::TestWithParam<std::string> {
 
 }  // namespace warpwalk::testing
 
-#define RUN_ON_EVERY_DEVICE(Suite)                                                           \
+#define RUN_ON_EVERY_DEVICE(Suite)                                                            \
   INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::ValuesIn(warpwalk::testing::device_names()), \
                            [](const auto& test) { return test.param; })

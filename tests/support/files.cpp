@@ -26,7 +26,8 @@ std::string Scratch::write(const std::string& name, std::string_view bytes) cons
 
 std::vector<std::string> Scratch::list() const {
   std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) names.push_back(entry.path().filename());
+  for (const auto& entry : std::filesystem::directory_iterator(folder_))
+    names.push_back(entry.path().filename());
   std::ranges::sort(names);
   return names;
 }
@@ -53,7 +54,8 @@ std::string spell(const Graph& graph) {
   for (std::uint32_t node = 0; node < graph.nodes(); ++node) {
     for (std::uint64_t arc = graph.offsets[node]; arc < graph.offsets[node + 1]; ++arc) {
       if (!graph.directed && graph.targets[arc] < node) continue;
-      text += fmt::format(" {}{}{}", graph.names[node], graph.directed ? '>' : '-', graph.names[graph.targets[arc]]);
+      text += fmt::format(" {}{}{}", graph.names[node], graph.directed ? '>' : '-',
+                          graph.names[graph.targets[arc]]);
       if (graph.weighted()) text += fmt::format(":{}", graph.weights[arc]);
     }
   }

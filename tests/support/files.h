@@ -35,7 +35,8 @@ std::string contents(const std::string& path);
 /// The message of the InputError that `work` throws; empty if it throws none.
 std::string refusal(const std::function<void()>& work);
 
-Graph graph_from(std::string_view text, const ReadOptions& options = {}, const std::string& file = "graph.txt");
+Graph graph_from(std::string_view text, const ReadOptions& options = {},
+                 const std::string& file = "graph.txt");
 
 /// The whole graph on one line: "a,b,c | a-b:2 b-c:1", with ">" for arcs.
 std::string spell(const Graph& graph);

@@ -33,7 +33,8 @@ inline void multiply_add(float4& sums, uint4 a, std::uint32_t b0, std::uint32_t 
 }
 
 inline void check_quad(const float* quad) {
-  if (reinterpret_cast<std::uintptr_t>(quad) % sizeof(float4) != 0 || !emulator::is_device_memory(quad, sizeof(float4))) {
+  if (reinterpret_cast<std::uintptr_t>(quad) % sizeof(float4) != 0 ||
+      !emulator::is_device_memory(quad, sizeof(float4))) {
     emulator::fail("a 16-byte access is misaligned or outside device memory");
   }
 }

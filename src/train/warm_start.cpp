@@ -1,0 +1,208 @@
+#include "train/warm_start.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "graph/name_table.h"
+#include "io/input.h"
+
+namespace warpwalk {
+namespace {
+
+/// The products saturate just above this.
+constexpr float kLargestValue = 15;
+/// What one visit of the pilot pass adds to an accumulator over a usual run, roughly.
+constexpr float kHistoryPerVisit = 2;
+/// A vector file has no context rows. They start as this much of the vectors, and are then trained.
+constexpr float kGuessedContext = 0.5;
+
+/// The new nodes in the order in which knowledge reaches them, with the neighbours that bring it.
+class Spread {
+ public:
+  Spread(const Graph& graph, const OldRows& rows, const std::function<bool(uint32_t)>& is_known)
+      : place_(graph.nodes(), kNoNode), neighbours_(rows.new_rows().size()) {
+    for (uint32_t i = 0; i < rows.new_rows().size(); ++i) place_[rows.new_rows()[i]] = i;
+    for (uint32_t node = 0; node < graph.nodes(); ++node) {
+      if (!graph.directed && rows.is_old(node)) continue;
+      for (const uint32_t target : graph.neighbors(node)) {
+        if (!rows.is_old(node)) neighbours_[place_[node]].push_back(target);
+        if (graph.directed && !rows.is_old(target) &&
+            !std::ranges::binary_search(graph.neighbors(target), node)) {
+          neighbours_[place_[target]].push_back(node);
+        }
+      }
+    }
+    std::vector<uint32_t> distance(neighbours_.size(), kNoNode);
+    const auto distance_of = [&](uint32_t node) {
+      return !rows.is_old(node) ? distance[place_[node]] : is_known(node) ? 0 : kNoNode;
+    };
+    for (uint32_t i = 0; i < neighbours_.size(); ++i) {
+      if (std::ranges::count(neighbours_[i], 0U, distance_of) == 0) continue;
+      distance[i] = 1;
+      order_.push_back(i);
+    }
+    for (size_t at = 0; at < order_.size(); ++at) {
+      const uint32_t here = order_[at];
+      for (const uint32_t node : neighbours_[here]) {
+        if (rows.is_old(node) || distance[place_[node]] != kNoNode) continue;
+        distance[place_[node]] = distance[here] + 1;
+        order_.push_back(place_[node]);
+      }
+      std::erase_if(neighbours_[here],
+                    [&](uint32_t node) { return distance_of(node) >= distance[here]; });
+    }
+  }
+
+  /// Per new node its starting row; empty where no known node can be reached.
+  std::vector<std::vector<float>> aggregate(const Vectors& old, const OldRows& rows,
+                                            const std::string& how) const {
+    const Array<float> values = old.values();
+    const size_t width = old.dimensions();
+    const bool largest = how == "max";
+    std::vector<std::vector<float>> result(neighbours_.size());
+    for (const uint32_t here : order_) {
+      std::vector<double> total(width, largest ? -INFINITY : 0);
+      for (const uint32_t node : neighbours_[here]) {
+        const float* row =
+            rows.is_old(node) ? &values[rows.old_row(node) * width] : result[place_[node]].data();
+        for (size_t i = 0; i < width; ++i)
+          total[i] = largest ? std::max<double>(total[i], row[i]) : total[i] + row[i];
+      }
+      const auto divisor = static_cast<double>(how == "mean" ? neighbours_[here].size() : 1);
+      for (const double sum : total) result[here].push_back(static_cast<float>(sum / divisor));
+    }
+    return result;
+  }
+
+ private:
+  std::vector<uint32_t> place_;  ///< Per node: its index among the new ones.
+  std::vector<std::vector<uint32_t>> neighbours_;
+  std::vector<uint32_t> order_;
+};
+
+std::optional<SavedModel> open_if_model(const std::string& path) {
+  if (!is_saved_model(path)) return std::nullopt;
+  return SavedModel(path, kSkipGram);
+}
+
+Model model_of_vectors(const Vectors& vectors) { return {.vectors = vectors, .inputs = vectors}; }
+
+}  // namespace
+
+bool is_saved_model(const std::string& path) {
+  return std::filesystem::is_regular_file(path) && looks_like_safetensors(Input(path).peek(16)) &&
+         !SafetensorsFile(path).kind().empty();
+}
+
+void check_width(const Vectors& old, uint32_t dimensions, const std::string& path) {
+  if (old.dimensions() == dimensions) return;
+  throw InputError(fmt::format("--init {}: its vectors have {} dimensions; pass --dimensions {}",
+                               path, old.dimensions(), old.dimensions()));
+}
+
+OldRows::OldRows(const Names& names, const Names& old_names, const std::string& path,
+                 const Monitor& monitor)
+    : old_row_(match_names(names, old_names)) {
+  for (uint32_t row = 0; row < names.size(); ++row) {
+    if (!is_old(row)) new_rows_.push_back(row);
+  }
+  const size_t kept = names.size() - new_rows_.size();
+  if (kept == 0) {
+    throw InputError(fmt::format("--init {}: none of its names, such as {}, is in this input", path,
+                                 in_quotes(old_names[0])));
+  }
+  monitor.note(fmt::format("--init: {} rows kept, {} new, {} no longer in the input", kept,
+                           new_rows_.size(), old_names.size() - kept));
+}
+
+void OldRows::fill(Table& table, const Vectors& old,
+                   const std::function<void(uint32_t, std::span<float>, float&)>& edit) const {
+  constexpr uint64_t kRowsPerPiece = 1 << 12;
+  const size_t width = table.view().dimensions;
+  std::vector<float> values;
+  std::vector<float> accumulators;
+  for (uint32_t first = 0; first < old_row_.size(); first += accumulators.size()) {
+    accumulators.resize(std::min(kRowsPerPiece, old_row_.size() - first));
+    values.resize(accumulators.size() * width);
+    table.read_rows(first, values);
+    table.read_accumulators(first, accumulators);
+    for (uint32_t i = 0; i < accumulators.size(); ++i) {
+      const std::span<float> row = std::span(values).subspan(i * width, width);
+      if (is_old(first + i)) old.read(old_row(first + i), row);
+      edit(first + i, row, accumulators[i]);
+    }
+    table.write_rows(first, values);
+    table.write_accumulators(first, accumulators);
+  }
+}
+
+WarmStart::WarmStart(const Names& names, const TrainOptions& options, const DriverOptions& driver,
+                     const Monitor& monitor)
+    : options_(options),
+      freeze_(driver.freeze),
+      saved_(open_if_model(driver.init)),
+      old_(saved_ ? model_of(*saved_)
+                  : model_of_vectors(read_vectors(driver.init, driver.threads))),
+      rows_(names, old_.vectors.names(), driver.init, monitor) {
+  check_width(old_.vectors, options.dimensions, driver.init);
+  const auto too_large = [](float value) { return std::abs(value) > kLargestValue; };
+  if (!saved_ && options.epochs > 0 && std::ranges::any_of(old_.vectors.values(), too_large)) {
+    throw InputError(
+        fmt::format("--init {}: it has values beyond +-{}, which skip-gram cannot train on; scale "
+                    "them down, or pass --epochs 0",
+                    driver.init, kLargestValue));
+  }
+}
+
+void WarmStart::apply(SkipGramModel& model, const Graph* graph) const {
+  // Old vectors must come out as they went in, so the old way of mixing the two tables stays.
+  model.context_share = saved_ ? saved_->number("context_share") : 0;
+  const auto is_known = [&](uint32_t node) {
+    return !saved_ || old_.visits[rows_.old_row(node)] > 0;
+  };
+  std::vector<std::vector<float>> vectors(new_nodes().size());
+  std::vector<std::vector<float>> contexts(new_nodes().size());
+  if (graph != nullptr) {
+    const Spread spread(*graph, rows_, is_known);
+    vectors = spread.aggregate(old_.vectors, rows_, options_.aggregate);
+    if (saved_) contexts = spread.aggregate(old_.contexts, rows_, "mean");
+  }
+  for (uint32_t node = 0; node < model.visits.size(); ++node) {
+    if (!rows_.is_old(node)) continue;
+    if (is_known(node)) model.visits[node] = std::max<uint64_t>(model.visits[node], 1);
+    if (!is_known(node) && freeze_) model.visits[node] = 0;
+  }
+
+  const auto fill = [&](const NamedTable& table, const Vectors& old,
+                        const std::vector<std::vector<float>>& starts) {
+    const Array<float> history =
+        saved_ ? saved_->accumulators(table.name, old.rows()) : Array<float>();
+    size_t next = 0;
+    rows_.fill(*table.table, old, [&](uint32_t node, std::span<float> row, float& accumulator) {
+      if (!rows_.is_old(node)) {
+        std::ranges::copy(starts[next++], row.begin());
+      } else if (freeze_) {
+        accumulator = kFrozen;
+      } else if (saved_ && history[rows_.old_row(node)] != kFrozen) {
+        accumulator += kKeptHistory * history[rows_.old_row(node)];
+      } else {
+        accumulator += kHistoryPerVisit * static_cast<float>(model.visits[node]);
+      }
+    });
+  };
+  for (size_t i = 0; i < vectors.size(); ++i) {
+    for (size_t at = 0; at < contexts[i].size(); ++at)
+      vectors[i][at] -= static_cast<float>(model.context_share) * contexts[i][at];
+  }
+  fill(model.inputs, old_.inputs, vectors);
+  if (saved_) return fill(model.contexts, old_.contexts, contexts);
+  rows_.fill(*model.contexts.table, old_.inputs,
+             [&](uint32_t node, std::span<float> row, float& accumulator) {
+               for (float& value : row) value *= kGuessedContext;
+               if (rows_.is_old(node)) accumulator += kHistoryPerVisit;
+             });
+}
+
+}  // namespace warpwalk

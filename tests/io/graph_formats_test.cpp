@@ -1,0 +1,159 @@
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "io/numpy.h"
+#include "io/safetensors.h"
+#include "support/files.h"
+
+namespace warpwalk::testing {
+namespace {
+
+constexpr const char* kBanner = "%%MatrixMarket matrix coordinate ";
+
+std::string matrix(const std::string& rest) { return spell(graph_from(kBanner + rest)); }
+
+TEST(MatrixMarket, Reads) {
+  EXPECT_EQ(matrix("real symmetric\n% note\n3 3 1\n2 1 .5\n"), "1,2,3 | 1-2:0.5");
+  EXPECT_EQ(matrix("pattern general\r\n2 2 1\r\n2 1\r\n"), "1,2 | 2>1");
+  EXPECT_EQ(matrix("pattern general\n1 2 1\n1 1\n"), "left:1,right:1,right:2 | left:1-right:1");
+}
+
+TEST(MatrixMarket, Refuses) {
+  EXPECT_REFUSED(matrix("pattern general\n2 2 2\n1 2\n"), "claims 2 entries");
+  EXPECT_REFUSED(matrix("pattern general\n2 2 1\n0 2\n"), ":3: the index");
+  EXPECT_REFUSED(matrix("pattern general\n2000000000 2000000000 1\n1 2\n"), "far more");
+  EXPECT_REFUSED(matrix("real general\n2 2 1\n1 2 -1\n"), "--unweighted");
+  EXPECT_REFUSED(
+      graph_from(kBanner + std::string("pattern general\n2 2 1\n1 2\n"), {.source = "1"}),
+      "--source does not apply");
+}
+
+TEST(AdjacencyList, Reads) {
+  EXPECT_EQ(spell(graph_from("a b c\nb a\nd\n", {}, "g.adjlist")), "a,b,c,d | a-b a-c");
+  EXPECT_EQ(spell(graph_from("#run.py\n# GMT today\n# \na b c\n")), "a,b,c | a-b a-c");
+  EXPECT_EQ(spell(graph_from("a: b c\n", {.format = "adjlist"})), "a,b,c | a-b a-c");
+}
+
+TEST(Graphml, Reads) {
+  EXPECT_EQ(spell(graph_from(R"(<?xml version="1.0"?><graphml>
+      <key id="d0" for="edge" attr.name="weight"><default>4</default></key><key id="d1" for="edge" attr.name="weight"/>
+      <graph edgedefault="directed"><node id="z"/><node id="a&amp;b"><graph><node id="c"/></graph></node>
+      <edge source="c" target="z"><data key="d1"> 2 </data></edge><edge source="z" target="a&amp;b" directed="false"/>
+      </graph></graphml>)")),
+            "z,a&b,c | z>a&b:4 a&b>z:4 c>z:2");
+}
+
+TEST(Graphml, Refuses) {
+  EXPECT_REFUSED(graph_from("<graphml>\n<graph><node id='a'/>"), ":2: broken XML");
+  EXPECT_REFUSED(graph_from("<graphml><graph>\n\n<edge source='a'/></graph></graphml>"),
+                 ":3: <edge> has no target");
+  std::string nested = "<graphml>";
+  for (int i = 0; i < 200; ++i) nested += "<graph><node id='a'>";
+  for (int i = 0; i < 200; ++i) nested += "</node></graph>";
+  EXPECT_REFUSED(graph_from(nested + "</graphml>"), "nested");
+}
+
+TEST(Gml, Reads) {
+  EXPECT_EQ(spell(graph_from(R"(Creator "x" graph [ directed 1 edge [ source 7 target 3 value 2 ]
+      node [ id 3 label "caf&#233; [1]" graphics [ id 9 ] ] node [ id 7 label "b" ] ])",
+                             {}, "g.gml")),
+            "café [1],b | b>café [1]:2");
+  EXPECT_EQ(spell(graph_from("graph [ node [ id 1 label \"x\" ] node [ id 2 label \"x\" ] edge [ "
+                             "source 1 target 2 ] ]")),
+            "1,2 | 1-2");
+}
+
+TEST(Gml, Refuses) {
+  EXPECT_REFUSED(graph_from("graph [ node [ id 1 ]"), "cut short");
+  EXPECT_REFUSED(graph_from("graph [ node [ id 1 ]\nedge [ source 1 target 2 ]\n]"),
+                 ":2: an edge ends at");
+  std::string nested = "graph [";
+  for (int i = 0; i < 200; ++i) nested += " a [";
+  EXPECT_REFUSED(graph_from(nested), "nested");
+}
+
+TEST(Pajek, Reads) {
+  EXPECT_EQ(spell(graph_from("*Vertices 2\n1 \"a b\" 0.1\n2 c\n*Arcs\n*Edges\n1 2 3 c Blue\n")),
+            "a b,c | a b-c:3");
+  EXPECT_EQ(spell(graph_from("*vertices 3\n*arcslist\n1 2 3\n*edges\n2 3\n")),
+            "1,2,3 | 1>2 1>3 2>3 3>2");
+  EXPECT_EQ(spell(graph_from("*Vertices 2\n*Matrix\n0 2\n0 0\n")), "1,2 | 1>2:2");
+  EXPECT_TRUE(graph_from("*Vertices 3 1\n*Edges\n1 3\n").bipartite());
+  EXPECT_REFUSED(graph_from("*Vertices 2000000000\n*Edges\n1 2\n"), "far more");
+  EXPECT_REFUSED(graph_from("*Vertices 2\n*Edges\n1 3\n"), ":3: the vertex");
+}
+
+std::string write_csr(const Scratch& scratch, const std::vector<int32_t>& indices) {
+  NpzWriter archive(scratch.path("m.npz"));
+  const auto add = [&](const char* name, const char* type, const auto& values) {
+    archive.start_array(name, type, std::array<uint64_t, 1>{values.size()});
+    archive.write(bytes_of(std::span(values)));
+  };
+  add("format", "|S3", std::vector<std::array<char, 3>>{{'c', 's', 'r'}});
+  add("shape", "<i8", std::vector<int64_t>{3, 3});
+  add("indptr", "<i4", std::vector<int32_t>{0, 1, 1, 2});
+  add("indices", "<i4", indices);
+  add("data", "<f8", std::vector<double>{0.5, 2});
+  archive.commit();
+  return scratch.path("m.npz");
+}
+
+TEST(SparseNpz, ReadsAndRefuses) {
+  const Scratch scratch;
+  EXPECT_EQ(spell(read_graph(write_csr(scratch, {1, 0}))), "0,1,2 | 0-1:0.5 0-2:2");
+  EXPECT_REFUSED(read_graph(write_csr(scratch, {1, 3})), "outside the matrix");
+  EXPECT_REFUSED(graph_from(contents(scratch.path("m.npz")).substr(0, 300)), "whole");
+}
+
+Graph random_graph(std::mt19937& random) {
+  const std::vector<std::string> pieces{"a", "#", "%", "\"", " ", ",",      ";", "\t",
+                                        "0", "7", "é", "{",  "=", "source", "|", "1,5"};
+  std::set<std::string> distinct;
+  for (const size_t count = 1 + random() % 9; distinct.size() < count;) {
+    std::string name;
+    for (size_t i = random() % 3; i < 3; ++i) name += pieces[random() % pieces.size()];
+    distinct.insert(name);
+  }
+  std::vector<std::string> names(distinct.begin(), distinct.end());
+  std::ranges::shuffle(names, random);
+  std::vector<uint32_t> ends(2 * (random() % 10));
+  for (uint32_t& end : ends) end = random() % names.size();
+  std::vector<float> weights(random() % 2 * ends.size() / 2);
+  for (float& weight : weights)
+    weight = std::ldexp(static_cast<float>(1 + random()), static_cast<int>(random() % 80) - 60);
+  return make_graph(Names::of(names), ends, weights,
+                    {.directed = random() % 2 == 0, .bipartite = random() % 3 == 0});
+}
+
+TEST(WriteGraph, LosesNothing) {
+  std::mt19937 random(5);
+  const Scratch scratch;
+  for (int trial = 0; trial < 400; ++trial) {
+    const Graph graph = random_graph(random);
+    const std::string path =
+        scratch.path(std::array{"g.wwg", "g.txt", "g.csv", "g.tsv.gz"}[trial % 4]);
+    write_graph(graph, path);
+    SCOPED_TRACE(trial % 4 == 0 || trial % 4 == 3 ? path : contents(path));
+    const Graph read = read_graph(path);
+    ASSERT_EQ(spell(read), spell(graph));
+    ASSERT_TRUE(std::ranges::equal(read.sides, graph.sides));
+    ASSERT_EQ(read.directed, graph.directed);
+  }
+}
+
+TEST(BinaryGraph, EveryFlippedBitAndEveryCutIsRefused) {
+  const Scratch scratch;
+  write_graph(graph_from("a b 2\nb c 3\n"), scratch.path("g.wwg"));
+  const std::string whole = contents(scratch.path("g.wwg"));
+  for (size_t at = 0; at < whole.size(); ++at) {
+    std::string flipped = whole;
+    flipped[at] = static_cast<char>(flipped[at] ^ (1 << at % 8));
+    EXPECT_REFUSED(read_graph(scratch.write("bad.wwg", flipped)), "bad.wwg");
+    EXPECT_REFUSED(read_graph(scratch.write("bad.wwg", whole.substr(0, at))), "bad.wwg");
+  }
+  EXPECT_EQ(spell(read_graph(scratch.path("g.wwg"), {.min_weight = 3})), "a,b,c | b-c:3");
+}
+
+}  // namespace
+}  // namespace warpwalk::testing
