@@ -30,9 +30,18 @@ target_compile_options(warpwalk_internal INTERFACE
 target_link_libraries(warpwalk_internal INTERFACE warpwalk_dependencies)
 
 file(GLOB host_sources CONFIGURE_DEPENDS
-  kernels/cpu/*.cpp src/options/*.cpp src/graph/*.cpp src/io/*.cpp src/train/*.cpp)
+  kernels/cpu/*.cpp src/options/*.cpp src/graph/*.cpp src/io/*.cpp src/train/*.cpp
+  src/analysis/*.cpp)
 add_library(warpwalk_host OBJECT ${host_sources})
 target_link_libraries(warpwalk_host PUBLIC warpwalk_internal)
+
+file(READ src/analysis/report.html report_page)
+file(READ src/analysis/report.js report_script)
+file(READ ${D3_SCRIPT} plotting_library)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  src/analysis/report.html src/analysis/report.js)
+configure_file(cmake/report_assets.h.in generated/report_assets.h @ONLY)
+target_include_directories(warpwalk_host SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 if(CMAKE_CUDA_COMPILER)
   file(GLOB cuda_sources CONFIGURE_DEPENDS kernels/cuda/*.cu)

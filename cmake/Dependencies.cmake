@@ -19,3 +19,11 @@ target_include_directories(warpwalk_dependencies SYSTEM INTERFACE
 target_link_libraries(warpwalk_dependencies INTERFACE
   Threads::Threads ZLIB::ZLIB hwy::hwy hwy::hwy_contrib fmt::fmt nlohmann_json::nlohmann_json
   pugixml::pugixml ${XXHASH_LIBRARY} ${MINIZIP_LIBRARY})
+
+find_package(Eigen3 3.4 REQUIRED)
+find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
+target_include_directories(warpwalk_dependencies SYSTEM INTERFACE ${SPECTRA_INCLUDE_DIR})
+target_link_libraries(warpwalk_dependencies INTERFACE Eigen3::Eigen)
+
+# The report carries D3, version 5, inside it.
+find_file(D3_SCRIPT d3.min.js PATH_SUFFIXES share/nodejs/d3/dist REQUIRED)

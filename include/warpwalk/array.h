@@ -19,7 +19,7 @@ class Array : public std::span<const T> {
   template <class Container>
   static Array adopt(Container container) {
     const auto owner = std::make_shared<const Container>(std::move(container));
-    return {{owner->data(), owner->size()}, owner};
+    return {{owner->data(), static_cast<std::size_t>(owner->size())}, owner};
   }
 
   Array slice(std::size_t first, std::size_t count) const {

@@ -33,6 +33,7 @@ struct RunStats {
   std::uint64_t items = 0;  ///< Trained by this call, so without those before a resume.
   double items_per_second = 0;
   double loss = 0;                                      ///< Over the last tenth of the run.
+  std::vector<std::pair<double, double>> loss_curve;    ///< Share of the run, and loss.
   std::vector<std::pair<std::string, double>> seconds;  ///< Per phase.
   std::vector<std::pair<std::string, double>> figures;  ///< Particular to the model.
 };

@@ -16,10 +16,10 @@ struct TrainOptions : WalkOptions {
   std::uint32_t window_size = 10;
   std::uint32_t negatives = 5;
   std::uint32_t epochs = 1;  ///< Each takes new walks.
-  double learning_rate = 0.07;
-  double weight_decay = 0.01;
+  double learning_rate = 0.075;
+  double weight_decay = 0.013;
   double context_share =
-      0;  ///< A node's vector is its input row plus this much of its context row.
+      0.25;  ///< A node's vector is its input row plus this much of its context row.
   std::string aggregate = "mean";  ///< How new nodes start under `init`: mean, max or sum.
 };
 

@@ -6,14 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "common/search.h"
 #include "common/skipgram.h"
+#include "common/triples.h"
 #include "common/walk.h"
 
 namespace warpwalk {
 
 /// Work that has finished.
 struct Tally {
-  uint64_t items = 0;      ///< Tokens, for skip-gram.
+  uint64_t items = 0;      ///< Tokens or triples.
   double loss = 0;         ///< Summed over a sample of the work...
   double loss_weight = 0;  ///< ...of this weight.
 
@@ -27,7 +29,7 @@ struct Tally {
 
 /// How updates may overlap.
 struct Concurrency {
-  uint32_t tiles_in_flight = 1;  ///< More than this would cost quality.
+  uint32_t in_flight = 1;  ///< Tiles or chunks at once; more would cost quality.
   bool deterministic = false;
 };
 
@@ -62,6 +64,16 @@ class SkipGramEngine {
   virtual Tally finish() = 0;
 };
 
+class TripleEngine {
+ public:
+  virtual ~TripleEngine() = default;
+  /// The most chunks that one call should bring. Fixed by the settings alone when deterministic.
+  virtual uint32_t batch_chunks() const = 0;
+  virtual uint32_t in_flight() const = 0;
+  /// Returns once the tables hold every update.
+  virtual Tally train(uint64_t first, uint32_t count, RateRamp rate) = 0;
+};
+
 /// The host arrays behind a plan must outlive the engine made from it.
 class Backend {
  public:
@@ -74,6 +86,11 @@ class Backend {
   /// The plan's tables come from `make_table`; its noise and offsets are in host memory.
   virtual std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan,
                                                         Concurrency concurrency) = 0;
+  /// The plan's tables come from `make_table`; its triples are in host memory.
+  virtual std::unique_ptr<TripleEngine> make_triples(const TriplePlan& plan,
+                                                     Concurrency concurrency) = 0;
+  /// Keeps its own copy of the candidates.
+  virtual std::unique_ptr<SearchEngine> make_search(const Candidates& candidates) = 0;
 };
 
 }  // namespace warpwalk

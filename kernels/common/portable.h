@@ -1,6 +1,7 @@
 // What code shared by the host and the device needs in place of the standard library.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #ifdef __CUDACC__
@@ -35,6 +36,11 @@ WW_HOST_DEVICE constexpr T divide_up(T value, Divisor divisor) {
 template <class T, class Multiple>
 WW_HOST_DEVICE constexpr T round_up(T value, Multiple multiple) {
   return divide_up(value, multiple) * static_cast<T>(multiple);
+}
+
+/// log(1 + exp(x)), for any x.
+WW_HOST_DEVICE inline float softplus(float x) {
+  return greater(x, 0.0F) + logf(1 + expf(-fabsf(x)));
 }
 
 }  // namespace warpwalk

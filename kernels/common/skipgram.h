@@ -51,13 +51,12 @@ WW_HOST_DEVICE inline float score_gradient(float positive, float negative, float
 }
 
 WW_HOST_DEVICE inline float score_loss(float positive, float negative, float score) {
-  const float softplus = greater(score, 0.0F) + logf(1 + expf(-fabsf(score)));
-  return (positive + negative) * softplus - positive * score;
+  return (positive + negative) * softplus(score) - positive * score;
 }
 
 /// The loss costs more than the gradient, so only some tiles measure it.
 WW_HOST_DEVICE inline bool measures_loss(uint64_t stream, uint64_t tile) {
-  return (stream == 0 && tile == 0) || mix_bits(mix_bits(stream) + tile) % 256 == 0;
+  return (stream == 0 && tile == 0) || mix_bits(mix_bits(stream) + tile) % 128 == 0;
 }
 
 }  // namespace warpwalk

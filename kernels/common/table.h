@@ -17,6 +17,7 @@ struct TableView {
   uint32_t rows = 0;
   uint32_t dimensions = 0;
   uint32_t stride = 0;
+  bool unit_length = false;  ///< Whether a row is scaled back to length 1 after each step.
 
   WW_HOST_DEVICE float* row(uint32_t index) const { return values + uint64_t{index} * stride; }
 };
@@ -48,6 +49,10 @@ WW_HOST_DEVICE void start_quad(const TableView& table, const TableStart& start, 
 /// What a gradient is multiplied by, given the accumulator with that gradient already added.
 WW_HOST_DEVICE inline float adagrad_scale(float rate, float accumulator) {
   return rate / sqrtf(accumulator);
+}
+
+WW_HOST_DEVICE inline float to_unit_length(float sum_of_squares) {
+  return 1 / sqrtf(greater(sum_of_squares, 1e-20F));
 }
 
 /// The learning rate at the two ends of a batch.

@@ -7,8 +7,10 @@
 #include "cpu/buffer.h"
 #include "cpu/parallel.h"
 #include "cpu/philox.h"
+#include "cpu/search.h"
 #include "cpu/skipgram.h"
 #include "cpu/tile_work.h"
+#include "cpu/triples.h"
 #include "cpu/walks.h"
 
 namespace warpwalk::cpu {
@@ -76,8 +78,17 @@ class HostBackend final : public Backend {
 
   std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan,
                                                 Concurrency concurrency) override {
-    if (concurrency.deterministic) return make_rounds(plan, threads_, concurrency.tiles_in_flight);
-    return make_hogwild(plan, std::min(threads_, concurrency.tiles_in_flight));
+    if (concurrency.deterministic) return make_rounds(plan, threads_, concurrency.in_flight);
+    return make_hogwild(plan, std::min(threads_, concurrency.in_flight));
+  }
+
+  std::unique_ptr<TripleEngine> make_triples(const TriplePlan& plan,
+                                             Concurrency concurrency) override {
+    return make_triple_engine(plan, threads_, concurrency);
+  }
+
+  std::unique_ptr<SearchEngine> make_search(const Candidates& candidates) override {
+    return cpu::make_search(candidates, threads_);
   }
 
  private:

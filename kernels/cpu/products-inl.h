@@ -7,23 +7,18 @@
 #define WARPWALK_CPU_PRODUCTS_INL_H_
 #endif
 
-#include <hwy/highway.h>
-
 #include <bit>
-#include <cstring>
+
+#include "cpu/step-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpwalk::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::ScalableTag<float> kFloats;
 constexpr hn::ScalableTag<int32_t> kWords;
 constexpr hn::ScalableTag<int16_t> kShorts;
-using Floats = hn::Vec<decltype(kFloats)>;
+
 using Words = hn::Vec<decltype(kWords)>;
 using Shorts = hn::Vec<decltype(kShorts)>;
-constexpr size_t kLanes = hn::MaxLanes(kWords);
 
 /// Vectors are held in steps of 1/2048 and saturate at +-16, which weight decay keeps far away.
 constexpr float kFixedOne = 2048;

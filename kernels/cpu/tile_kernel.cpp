@@ -1,7 +1,10 @@
 // The three products of a tile, in SIMD. Nodes are numbered by first appearance, so the pair counts
 // lie near the diagonal; bit masks over pairs of columns skip the rest.
 #include <algorithm>
+#include <cstring>
 #include <numbers>
+
+#include "cpu/rounds.h"
 
 #include "cpu/tile_work.h"
 
@@ -19,22 +22,6 @@ constexpr size_t kGroupRows = TileScratch::kGroupRows;
 constexpr float kLog2E = std::numbers::log2e_v<float>;
 constexpr size_t kMostPairs = 6;  // Twelve sums fit the sixteen registers of AVX2.
 constexpr size_t kMostVectors = kLanes >= 16 ? 4 : 2;
-
-// These two are racy by design (Hogwild): another thread's step on the same row may be lost.
-HWY_INLINE float next_scale(const TableView& table, uint32_t node, float mean_square, float rate) {
-  return adagrad_scale(rate, table.accumulators[node] += mean_square);
-}
-
-HWY_INLINE void add_scaled(float* row, const float* gradient, size_t stride, float scale) {
-  if (scale == 0) return;
-  const Floats factor = hn::Set(kFloats, scale);
-  for (size_t line = 0; line < stride; line += kRowMultiple) {
-    for (size_t at = line; at < line + kRowMultiple; at += kLanes) {
-      hn::Store(hn::MulAdd(factor, hn::Load(kFloats, gradient + at), hn::Load(kFloats, row + at)),
-                kFloats, row + at);
-    }
-  }
-}
 
 class TileKernel {
  public:
@@ -314,8 +301,7 @@ class TileKernel {
     take_waiting_step();
     waiting_.gradients = group.gradients;
     for (size_t r = 0; r < kGroupRows; ++r) {
-      const float mean_square =
-          hn::GetLane(hn::SumOfLanes(kFloats, group.squares[r])) * square_unit_;
+      const float mean_square = lane_sum(group.squares[r]) * square_unit_;
       if (hold != nullptr) hold->mean_square[first_held + first + r] = mean_square;
       waiting_.rows[r] = group.rows[r];
       waiting_.scales[r] = hold != nullptr || first + r >= count
@@ -392,8 +378,7 @@ void apply_held_simd(const SkipGramPlan& plan, const HeldGradients& held, uint32
   const auto apply = [&](const TableView& table, uint32_t count, size_t first_held) HWY_ATTR {
     for (size_t i = 0; i < count; ++i) {
       const uint32_t node = held.nodes.node[i];
-      // Sixteen accumulators share a cache line, and so an owner.
-      if (scale_below(node / 16 * 0x9E3779B1U, parts) != part) continue;
+      if (owner_of(node, parts) != part) continue;
       add_scaled(table.row(node), &held.rows[(first_held + i) * table.stride], table.stride,
                  next_scale(table, node, held.mean_square[first_held + i], held.rate));
     }

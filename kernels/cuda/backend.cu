@@ -25,6 +25,15 @@ class DeviceBackend final : public Backend {
     return cuda::make_skipgram(selected(), plan, concurrency);
   }
 
+  std::unique_ptr<TripleEngine> make_triples(const TriplePlan& plan,
+                                             Concurrency concurrency) override {
+    return make_triple_engine(selected(), plan, concurrency);
+  }
+
+  std::unique_ptr<SearchEngine> make_search(const Candidates& candidates) override {
+    return cuda::make_search(selected(), candidates);
+  }
+
  private:
   const SharedDevice& selected() const {
     device_->select();

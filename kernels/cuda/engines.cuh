@@ -11,6 +11,10 @@ std::unique_ptr<WalkEngine> make_walk_engine(const SharedDevice& device, const W
 std::unique_ptr<SkipGramEngine> make_skipgram(const SharedDevice& device, const SkipGramPlan& plan,
                                               Concurrency concurrency);
 
+std::unique_ptr<TripleEngine> make_triple_engine(const SharedDevice& device, const TriplePlan& plan,
+                                                 Concurrency concurrency);
+std::unique_ptr<SearchEngine> make_search(const SharedDevice& device, const Candidates& candidates);
+
 /// Writes walks [first, first + count), each padded with kNoNode, to device memory.
 void generate_walks_async(const WalkPlan& plan, uint64_t first, uint32_t count, uint32_t* walks,
                           const Stream& stream);

@@ -63,6 +63,8 @@ __device__ inline float4 load_fresh(const float* quad) {
   return __ldcg(reinterpret_cast<const float4*>(quad));
 }
 
+__device__ inline float load_fresh_value(const float* value) { return __ldcg(value); }
+
 __device__ inline void add_atomically(float* quad, float4 step) {
 #if __CUDA_ARCH__ >= 900
   atomicAdd(reinterpret_cast<float4*>(quad), step);

@@ -25,6 +25,10 @@ __global__ void apply_sorted(TableView first_table, TableView second_table, Held
       for (uint32_t at = lane; at < table.stride && scale != 0; at += kWarp) {
         table.row(node)[at] += scale * held.gradients[entry * table.stride + at];
       }
+      if (!table.unit_length || scale == 0) continue;
+      const float shrink = to_unit_length(
+          squares_over_lanes(table.stride, [&](uint32_t at) { return table.row(node)[at]; }));
+      for (uint32_t at = lane; at < table.stride; at += kWarp) table.row(node)[at] *= shrink;
     }
     if (lane == 0) table.accumulators[node] = accumulator;
   });

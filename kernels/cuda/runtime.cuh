@@ -137,11 +137,32 @@ __device__ void for_each_item(uint64_t items, Visit visit) {
 }
 
 /// The sum over each run of `kLanes` lanes, in all of them. The whole warp must call it.
-template <uint32_t kLanes = kWarp>
-__device__ float sum_over_lanes(float value) {
+template <uint32_t kLanes = kWarp, class Number>
+__device__ Number sum_over_lanes(Number value) {
   for (int distance = kLanes / 2; distance > 0; distance /= 2)
     value += __shfl_xor_sync(kWholeWarp, value, distance);
   return value;
 }
+
+/// The sum of the squares of `value(0)` to `value(count - 1)`. The whole warp must call it.
+template <class Value>
+__device__ float squares_over_lanes(uint32_t count, Value value) {
+  float sum = 0;
+  for (uint32_t at = threadIdx.x % kWarp; at < count; at += kWarp) {
+    const float part = value(at);
+    sum += part * part;
+  }
+  return sum_over_lanes(sum);
+}
+
+struct LossSum {
+  double loss;
+  double weight;
+
+  __device__ void add(double more_loss, double more_weight) {
+    atomicAdd(&loss, more_loss);
+    atomicAdd(&weight, more_weight);
+  }
+};
 
 }  // namespace warpwalk::cuda

@@ -45,9 +45,8 @@ class SkipGram final : public SkipGramEngine {
         kernel_(choose_kernel(*device_, plan.inputs.stride)),
         resident_(prepare_kernel(kernel_.entry, kTileThreads, kernel_.shared_bytes) *
                   device_->properties().multiProcessorCount),
-        in_flight_(lesser(resident_, device_->tuning().tiles_in_flight != 0
-                                         ? device_->tuning().tiles_in_flight
-                                         : concurrency.tiles_in_flight)) {
+        in_flight_(lesser(resident_, device_->tuning().in_flight != 0 ? device_->tuning().in_flight
+                                                                      : concurrency.in_flight)) {
     plan_.noise = noise_.data();
     plan_.offsets = offsets_.data();
     if (concurrency.deterministic) held_.emplace(in_flight_ * kTileRows, plan.inputs.stride);

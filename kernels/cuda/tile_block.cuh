@@ -24,11 +24,6 @@ inline constexpr uint32_t kTileWarps = kTileColumns / kGroup;
 inline constexpr uint32_t kTileThreads = kTileWarps * kWarp;
 inline constexpr uint32_t kTileRows = kTilePositions + kTileColumns;
 
-struct LossSum {
-  double loss;
-  double weight;
-};
-
 struct TileBatch {
   SkipGramPlan plan;
   const Token* tokens;
@@ -337,10 +332,7 @@ class TileBlock {
     }
     loss = sum_over_lanes(loss);
     weight = sum_over_lanes(weight);
-    if (lane() == 0) {
-      atomicAdd(&batch_.loss->loss, double{loss});
-      atomicAdd(&batch_.loss->weight, double{weight});
-    }
+    if (lane() == 0) batch_.loss->add(loss, weight);
   }
 
   /// A lane's share of one row's gradient. 16 bits a value let three blocks share the registers.

@@ -54,6 +54,17 @@ struct FieldBinder {
         ->default_str(*value);
   }
 
+  CLI::Option* operator()(std::vector<double>* values) const {
+    const auto set = [values, flag = field.flag()](const std::string& text) {
+      values->clear();
+      for (const std::string& item : CLI::detail::split(text, ','))
+        values->push_back(parse_option<double>(flag, item));
+    };
+    return app.add_option_function<std::string>(names(), set, field.help)
+        ->type_name("X,X")
+        ->default_str(fmt::to_string(fmt::join(*values, ",")));
+  }
+
   template <class Number, class Target>
   CLI::Option* number(Target* value) const {
     const auto set = [value, flag = field.flag()](const std::string& text) {
@@ -82,8 +93,9 @@ int fail(std::string_view message, int status) {
 
 }  // namespace
 
-Command Command::add_command(const std::string& name, const std::string& help) const {
-  return Command(app_->add_subcommand(name, help));
+Command Command::add_command(const std::string& name, const std::string& help,
+                             const std::string& example) const {
+  return Command(app_->add_subcommand(name, help)->footer("Example:\n  warpwalk " + example));
 }
 
 Command Command::add_group(const std::string& name, const std::string& help) const {
@@ -110,9 +122,33 @@ bool Command::was_given(const std::string& flag) const { return app_->count(flag
 void Command::on_run(std::function<void()> run) const { app_->callback(std::move(run)); }
 
 void GraphInput::add_to(const Command& command, bool required) {
-  command.add_arguments("GRAPH,--input", paths,
+  command.add_arguments("GRAPH,--input,--graph", paths,
                         "Files, a folder of shards, or - for standard input", required);
   command.add_fields(fields_of(options), "Reading the graph");
+}
+
+void LabelInput::add_to(const Command& command, bool required) {
+  command.add_argument(required ? "LABELS,--labels" : "--labels", path,
+                       "Rows of a name and its labels", required);
+  command.add_fields(
+      {{"label_column", &column, "The column of labels, by name or by number from 1"}});
+}
+
+Fields only(Fields fields, std::initializer_list<std::string_view> names) {
+  std::erase_if(fields,
+                [&](const Field& field) { return std::ranges::count(names, field.name) == 0; });
+  return fields;
+}
+
+Fields without(Fields fields, std::initializer_list<std::string_view> names) {
+  std::erase_if(fields,
+                [&](const Field& field) { return std::ranges::count(names, field.name) > 0; });
+  return fields;
+}
+
+Field output_format_field(std::string& format) {
+  return {"output_format", &format,
+          "word2vec, word2vec-binary, npy, npz, safetensors, csv or projector"};
 }
 
 void check_distinct(const std::vector<std::string>& inputs,
@@ -141,7 +177,14 @@ int run(int argc, const char* const* argv) {
   app.set_version_flag("--version", fmt::format("warpwalk {}", version()));
   app.require_subcommand(0, 1);
   const Command root(&app);
-  for (const auto add : {add_train, add_walk, add_info, add_convert, add_generate}) add(root);
+  for (const auto add :
+       {add_train, add_walk, add_info, add_convert, add_generate, add_transe, add_predict,
+        add_neighbors, add_recommend, add_cluster, add_tune, add_report})
+    add(root);
+  const Command evaluate = root.add_group("evaluate", "Score vectors, or a graph's links");
+  for (const auto add :
+       {add_evaluate_nodes, add_evaluate_links, add_evaluate_triples, add_evaluate_graphs})
+    add(evaluate);
   handle_signals();
   try {
     app.parse(argc, argv);

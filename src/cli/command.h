@@ -19,7 +19,8 @@ class Command {
  public:
   explicit Command(CLI::App* app) : app_(app) {}
 
-  Command add_command(const std::string& name, const std::string& help) const;
+  Command add_command(const std::string& name, const std::string& help,
+                      const std::string& example) const;
   Command add_group(const std::string& name, const std::string& help) const;
 
   void add_fields(const Fields& fields, const std::string& heading = "Options") const;
@@ -48,6 +49,20 @@ struct GraphInput {
   }
 };
 
+struct LabelInput {
+  std::string path;
+  std::string column;
+
+  void add_to(const Command& command, bool required);
+  Labels read() const { return path.empty() ? Labels() : read_labels(path, column); }
+};
+
+/// The fields with these names, or without them.
+Fields only(Fields fields, std::initializer_list<std::string_view> names);
+Fields without(Fields fields, std::initializer_list<std::string_view> names);
+
+Field output_format_field(std::string& format);
+
 /// Throws InputError if an output would replace an input, or another output. Empty paths are
 /// skipped.
 void check_distinct(const std::vector<std::string>& inputs,
@@ -61,6 +76,17 @@ void add_walk(const Command& root);
 void add_info(const Command& root);
 void add_convert(const Command& root);
 void add_generate(const Command& root);
+void add_transe(const Command& root);
+void add_predict(const Command& root);
+void add_neighbors(const Command& root);
+void add_recommend(const Command& root);
+void add_cluster(const Command& root);
+void add_tune(const Command& root);
+void add_report(const Command& root);
+void add_evaluate_nodes(const Command& evaluate);
+void add_evaluate_links(const Command& evaluate);
+void add_evaluate_triples(const Command& evaluate);
+void add_evaluate_graphs(const Command& evaluate);
 
 /// Returns the exit status.
 int run(int argc, const char* const* argv);

@@ -22,7 +22,8 @@ struct Convert {
 
 void add_convert(const Command& root) {
   const Command command =
-      root.add_command("convert", "Save a graph as a binary graph (.wwg) or an edge list");
+      root.add_command("convert", "Save a graph as a binary graph (.wwg) or an edge list",
+                       "convert edges.txt -o graph.wwg");
   const auto state = std::make_shared<Convert>();
   command.add_argument("-o,--output", state->output, "A .wwg file, or an edge list");
   command.add_fields({threads_field(state->threads)});

@@ -38,14 +38,14 @@ struct Generate {
 }  // namespace
 
 void add_generate(const Command& root) {
-  const Command command = root.add_command("generate", "Make a random graph");
+  const Command command =
+      root.add_command("generate", "Make a random graph",
+                       "generate sbm --nodes 1000 --edges 8000 -o edges.txt --labels labels.txt");
   const auto state = std::make_shared<Generate>();
   command.add_argument("MODEL", state->options.model,
                        "er (uniform), sbm (communities), pa (preferential attachment) or rmat");
   command.add_argument("-o,--output", state->output, "An edge list, or a .wwg file");
-  Fields fields = fields_of(state->options);
-  fields.erase(fields.begin());
-  command.add_fields(fields +
+  command.add_fields(without(fields_of(state->options), {"model"}) +
                      Fields{{"labels", &state->labels, "For sbm: write each node's community here"},
                             threads_field(state->threads)});
   state->console.add_to(command);

@@ -2,22 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "cli/console.h"
+#include "io/input.h"
+#include "io/vector_formats.h"
 
 namespace warpwalk::cli {
 namespace {
 
 using Cells = std::vector<std::vector<std::string>>;
 
-std::string cell_of(const Results& value) {
+std::string cell_of(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_null()) return "-";
   if (value.is_array()) {
     std::vector<std::string> items;
-    for (const Results& item : value) items.push_back(cell_of(item));
+    for (const Json& item : value) items.push_back(cell_of(item));
     return fmt::to_string(fmt::join(items, ", "));
   }
   if (!value.is_number_float()) return value.dump();
@@ -40,21 +44,21 @@ std::string aligned(const Cells& rows) {
   return text;
 }
 
-std::string table_of(const Results& objects) {
+std::string table_of(const Json& objects) {
   Cells rows(1);
   for (const auto& column : objects[0].items()) rows[0].push_back(column.key());
-  for (const Results& object : objects) {
+  for (const Json& object : objects) {
     auto& row = rows.emplace_back();
-    for (const Results& value : object) row.push_back(cell_of(value));
+    for (const Json& value : object) row.push_back(cell_of(value));
   }
   return aligned(rows);
 }
 
 }  // namespace
 
-void print_results(const Results& results, bool json) {
+void print_results(const Json& results, bool json) {
   end_progress_line();
-  if (json) return print(results.dump(2, ' ', false, Results::error_handler_t::replace) + '\n');
+  if (json) return print(results.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
   Cells scalars;
   std::string tables;
   for (const auto& [name, value] : results.items()) {
@@ -65,6 +69,43 @@ void print_results(const Results& results, bool json) {
     }
   }
   print(aligned(scalars) + tables);
+}
+
+RowWriter::RowWriter(const std::string& path, bool json, std::vector<std::string> columns)
+    : output_(path),
+      json_(json || extension_of(path) == "json"),
+      escapes_(path != "-" || isatty(STDOUT_FILENO) == 0),
+      delimiter_(extension_of(path) == "csv" ? ',' : '\t'),
+      columns_(std::move(columns)),
+      text_(json_ ? "[" : fmt::format("{}\n", fmt::join(columns_, std::string{delimiter_}))) {}
+
+void RowWriter::add(std::initializer_list<Cell> cells) {
+  if (json_) text_ += rows_++ == 0 ? "\n{" : ",\n{";
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (i > 0) text_ += json_ ? ',' : delimiter_;
+    if (json_) text_ += fmt::format("\"{}\":", columns_[i]);
+    std::visit(
+        [&](auto cell) {
+          if constexpr (std::is_arithmetic_v<decltype(cell)>) {
+            fmt::format_to(std::back_inserter(text_), "{}", cell);
+          } else if (json_) {
+            text_ += Json(cell).dump();
+          } else if (escapes_) {
+            append_cell(text_, cell, delimiter_);
+          } else {
+            text_ += cell;
+          }
+        },
+        std::data(cells)[i]);
+  }
+  text_ += json_ ? '}' : '\n';
+  if (text_.size() > (1 << 20)) output_.write(std::exchange(text_, {}));
+}
+
+void RowWriter::commit() {
+  end_progress_line();
+  output_.write(json_ ? text_ + "\n]\n" : text_);
+  output_.commit();
 }
 
 }  // namespace warpwalk::cli

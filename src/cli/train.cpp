@@ -68,12 +68,12 @@ struct Train {
 
 void add_train(const Command& root) {
   const Command command = root.add_command(
-      "train", "Learn a vector for each node: DeepWalk, or node2vec where p or q is not 1");
+      "train", "Learn a vector for each node: DeepWalk, or node2vec where p or q is not 1",
+      "train edges.txt -o vectors.txt --p 1 --q 0.5");
   const auto state = std::make_shared<Train>();
   command.add_argument("-o,--output", state->output, "The vectors; the extension picks the format");
   command.add_fields(
-      {{"output_format", &state->output_format,
-        "word2vec, word2vec-binary, npy, npz, safetensors, csv or projector"},
+      {output_format_field(state->output_format),
        {"walks", &state->walks, "Train on this file of walks or sequences, one a line"},
        {"mode", &state->mode, "PecanPy's choice of implementation; one serves for all here"},
        {"verbose", &state->verbose, "PecanPy's switch for progress, which is on already"}});

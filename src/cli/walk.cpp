@@ -27,7 +27,8 @@ struct Walk {
 }  // namespace
 
 void add_walk(const Command& root) {
-  const Command command = root.add_command("walk", "Write random walks, one a line");
+  const Command command = root.add_command("walk", "Write random walks, one a line",
+                                           "walk edges.txt -o walks.txt --num-walks 5");
   const auto state = std::make_shared<Walk>();
   command.add_argument("-o,--output", state->output, "The walks; - for standard output");
   command.add_fields(fields_of(state->options) + fields_of(state->where));

@@ -54,7 +54,6 @@ void GraphBuilder::add(EdgeBlock block, std::optional<uint64_t> given) {
 
 void GraphBuilder::add_edge(uint32_t source, uint32_t target, std::optional<float> weight,
                             Declared direction) {
-  constexpr size_t kBlockRecords = 1 << 18;
   EdgeBlock& block = open_[static_cast<size_t>(direction)];
   block.direction = direction;
   declared_directed_ |= direction == Declared::kDirected;
@@ -62,7 +61,7 @@ void GraphBuilder::add_edge(uint32_t source, uint32_t target, std::optional<floa
   block.weights.push_back(weight.value_or(1));
   ++records_;
   weighted_records_ += weight ? 1 : 0;
-  if (block.size() == kBlockRecords) blocks_.push_back(std::exchange(block, {}));
+  if (block.size() == EdgeBlock::kUsualSize) blocks_.push_back(std::exchange(block, {}));
 }
 
 uint64_t GraphBuilder::mentions(uint32_t node, uint64_t enough) const {
@@ -191,9 +190,8 @@ Graph make_graph(const Names& names, std::span<const uint32_t> ends, std::span<c
   }
   if (!options.bipartite) builder.use_names(names);
 
-  constexpr size_t kBlockRecords = 1 << 18;
-  for (size_t first = 0; 2 * first < ends.size(); first += kBlockRecords) {
-    const size_t last = std::min(first + kBlockRecords, ends.size() / 2);
+  for (size_t first = 0; 2 * first < ends.size(); first += EdgeBlock::kUsualSize) {
+    const size_t last = std::min(first + EdgeBlock::kUsualSize, ends.size() / 2);
     EdgeBlock block{{ends.data() + 2 * first, ends.data() + 2 * last}, {}, Declared::kNothing};
     for (size_t i = 0; i < block.ends.size() && options.bipartite; ++i) {
       block.ends[i] = node[i % 2][block.ends[i]];

@@ -17,6 +17,8 @@ enum class Declared : std::uint8_t {
 };
 
 struct EdgeBlock {
+  static constexpr size_t kUsualSize = 1 << 18;
+
   std::vector<uint32_t> ends;  ///< Source, target, source, target...
   std::vector<float> weights;  ///< Empty for weights of 1.
   Declared direction = Declared::kNothing;

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "cpu/parallel.h"
+#include "graph/reshape.h"
 #include "io/binary_graph.h"
 #include "io/formats.h"
 #include "io/name_list.h"
@@ -99,14 +100,12 @@ void add_graph(const Graph& graph, GraphBuilder& builder) {
   for (uint32_t node = 0; node < graph.nodes(); ++node) {
     nodes[node] = builder.node(graph.names[node], graph.bipartite() && graph.sides[node] == 1);
   }
-  for (uint32_t node = 0; node < graph.nodes(); ++node) {
-    for (uint64_t arc = graph.offsets[node]; arc < graph.offsets[node + 1]; ++arc) {
-      if (!graph.directed && graph.targets[arc] > node) break;
-      builder.add_edge(nodes[node], nodes[graph.targets[arc]],
-                       graph.weighted() ? std::optional(graph.weights[arc]) : std::nullopt,
-                       graph.directed ? Declared::kDirected : Declared::kSymmetric);
-    }
-  }
+  for_each_edge(graph, [&](uint32_t source, uint32_t target, float weight) {
+    if (graph.bipartite() && graph.sides[source] == 1) std::swap(source, target);
+    builder.add_edge(nodes[source], nodes[target],
+                     graph.weighted() ? std::optional(weight) : std::nullopt,
+                     graph.directed ? Declared::kDirected : Declared::kSymmetric);
+  });
 }
 
 /// Shards repeat their header, so the same first row in each file counts as one occurrence.

@@ -68,7 +68,8 @@ Vectors read_npz(const std::string& path) {
 
 Vectors read_safetensors(const std::string& path) {
   const SafetensorsFile file(path);
-  if (!file.kind().empty()) return model_vectors(path);
+  if (!file.kind().empty())
+    throw BadValue(fmt::format("this is a {}, not vectors", in_quotes(file.kind())));
   if (file.has("names.ends"))
     return from_tensor(file.tensor("vectors"), NameTable(file.names("names")).take_names());
   if (file.tensors().size() != 1) throw BadValue("expected one tensor, with a row for each vector");
@@ -234,7 +235,7 @@ Vectors read_any(Input& input, unsigned threads) {
 
 }  // namespace
 
-Vectors read_vectors(const std::string& path, unsigned threads) {
+Vectors read_vector_file(const std::string& path, unsigned threads) {
   Input input(path);
   try {
     const Vectors vectors = read_any(input, cpu::resolve_threads(threads));

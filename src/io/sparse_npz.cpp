@@ -58,10 +58,9 @@ class SparseReader {
   }
 
   void add(std::uint64_t row, std::uint64_t column, std::uint64_t at) {
-    constexpr std::size_t kBlockRecords = 1 << 18;
     const bool boolean = data_.kind == 'b';
     if (boolean && data_.number(at) == 0) return;
-    if (blocks.empty() || blocks.back().size() == kBlockRecords) blocks.emplace_back();
+    if (blocks.empty() || blocks.back().size() == EdgeBlock::kUsualSize) blocks.emplace_back();
     EdgeBlock& block = blocks.back();
     block.ends.insert(block.ends.end(),
                       {static_cast<uint32_t>(row), static_cast<uint32_t>(column)});

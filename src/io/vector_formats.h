@@ -28,7 +28,7 @@ inline constexpr std::string_view kWhitespace = " \t\v\f";
 void stream_rows(const Vectors& vectors, const ByteSink& sink);
 TensorSource rows_tensor(std::string name, const Vectors& vectors);
 
-/// The vectors of a saved model of any kind.
-Vectors model_vectors(const std::string& path);
+/// `read_vectors`, for anything but a saved model.
+Vectors read_vector_file(const std::string& path, unsigned threads);
 
 }  // namespace warpwalk

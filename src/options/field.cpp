@@ -40,8 +40,9 @@ Fields operator+(Fields first, const Fields& second) {
 void validate_fields(const Fields& fields) {
   for (const Field& field : fields) {
     const nlohmann::json value = value_of(field);
-    if (value.is_number() && field.most > 0) {
-      const auto number = value.get<double>();
+    for (const nlohmann::json& item : value) {
+      if (!item.is_number() || field.most == 0) continue;
+      const auto number = item.get<double>();
       if (!(number >= field.least && number <= field.most)) {
         throw InputError(fmt::format("{} is {}, but must be from {} to {}", field.flag(), number,
                                      field.least, field.most));

@@ -12,7 +12,8 @@ namespace warpwalk {
 struct Field {
   std::string name;  ///< With underscores; the flag has dashes.
   std::variant<bool*, std::optional<bool>*, std::uint32_t*, std::uint64_t*,
-               std::optional<std::uint64_t>*, double*, std::optional<double>*, std::string*>
+               std::optional<std::uint64_t>*, double*, std::optional<double>*, std::string*,
+               std::vector<double>*>
       value;
   std::string help;
   double least = 0;

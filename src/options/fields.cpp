@@ -7,6 +7,29 @@
 
 namespace warpwalk {
 
+namespace {
+
+Fields table_fields(std::string& delimiter, std::optional<bool>& header,
+                    std::optional<bool>& comments) {
+  return {
+      {"delimiter", &delimiter, "One character, or space, tab, comma, semicolon or pipe"},
+      {.name = "header",
+       .value = &header,
+       .help = "Whether the first row names the columns",
+       .opposite = "--no-header"},
+      {.name = "comments",
+       .value = &comments,
+       .help = "Whether every line that starts with # or % is a comment",
+       .opposite = "--no-comments"},
+  };
+}
+
+Field seed_field(std::uint64_t& seed) {
+  return {"seed", &seed, "The same seed gives the same result"};
+}
+
+}  // namespace
+
 Field threads_field(std::uint32_t& threads) {
   return {"threads", &threads,   "Threads; 0 for every core that the process may use", 0, 4096, {},
           {},        "--workers"};
@@ -17,41 +40,38 @@ Field dimensions_field(std::uint32_t& dimensions) {
           {},           {},          "--representation-size"};
 }
 
+Field top_field(std::uint32_t& count) {
+  return {"top", &count, "Results for each query", 1, 10'000, {}, {}, "-k,--k"};
+}
+
 Fields fields_of(ReadOptions& options) {
-  return {
-      {.name = "format",
-       .value = &options.format,
-       .help = "The graph's format",
-       .choices = {"auto", "edgelist", "csv", "tsv", "adjlist", "mtx", "graphml", "gml", "pajek",
-                   "npz", "wwg"}},
-      {"delimiter", &options.delimiter, "One character, or space, tab, comma, semicolon or pipe"},
-      {.name = "decimal",
-       .value = &options.decimal,
-       .help = "The decimal mark of weights",
-       .choices = {"", "point", "comma"}},
-      {"source", &options.source, "The column of sources, by name or by number from 1"},
-      {"target", &options.target, "The column of targets"},
-      {"weight", &options.weight, "The column or attribute of weights"},
-      {.name = "header",
-       .value = &options.header,
-       .help = "Whether the first row names the columns",
-       .opposite = "--no-header"},
-      {.name = "comments",
-       .value = &options.comments,
-       .help = "Whether every line that starts with # or % is a comment",
-       .opposite = "--no-comments"},
-      {.name = "directed",
-       .value = &options.directed,
-       .help = "Whether edges lead one way only",
-       .opposite = "--undirected"},
-      {.name = "weighted",
-       .value = &options.weighted,
-       .help = "Whether to use weights",
-       .opposite = "--unweighted"},
-      {"min_weight", &options.min_weight, "Drop records that weigh less", 0, FLT_MAX},
-      {"node_list", &options.node_list, "A file of nodes that come first, with or without edges"},
-      {"bipartite", &options.bipartite, "Sources and targets are separate sets of nodes"},
-  };
+  return table_fields(options.delimiter, options.header, options.comments) +
+         Fields{
+             {.name = "format",
+              .value = &options.format,
+              .help = "The graph's format",
+              .choices = {"auto", "edgelist", "csv", "tsv", "adjlist", "mtx", "graphml", "gml",
+                          "pajek", "npz", "wwg"}},
+             {.name = "decimal",
+              .value = &options.decimal,
+              .help = "The decimal mark of weights",
+              .choices = {"", "point", "comma"}},
+             {"source", &options.source, "The column of sources, by name or by number from 1"},
+             {"target", &options.target, "The column of targets"},
+             {"weight", &options.weight, "The column or attribute of weights"},
+             {.name = "directed",
+              .value = &options.directed,
+              .help = "Whether edges lead one way only",
+              .opposite = "--undirected"},
+             {.name = "weighted",
+              .value = &options.weighted,
+              .help = "Whether to use weights",
+              .opposite = "--unweighted"},
+             {"min_weight", &options.min_weight, "Drop records that weigh less", 0, FLT_MAX},
+             {"node_list", &options.node_list,
+              "A file of nodes that come first, with or without edges"},
+             {"bipartite", &options.bipartite, "Sources and targets are separate sets of nodes"},
+         };
 }
 
 Fields fields_of(GenerateOptions& options) {
@@ -64,7 +84,7 @@ Fields fields_of(GenerateOptions& options) {
       {"edges", &options.edges, "Distinct edges", 1, 1e11},
       {"communities", &options.communities, "For sbm: communities", 1, kMaxNodes},
       {"mixing", &options.mixing, "For sbm: the share of edges between communities", 0, 1},
-      {"seed", &options.seed, "The same seed gives the same graph"},
+      seed_field(options.seed),
   };
 }
 
@@ -121,6 +141,77 @@ Fields fields_of(TrainOptions& options) {
               .help = "With --init: how a new node starts from its neighbours",
               .choices = {"mean", "max", "sum"}},
          };
+}
+
+Fields fields_of(TripleReadOptions& options) {
+  return table_fields(options.delimiter, options.header, options.comments) +
+         Fields{
+             {"head", &options.head, "The column of heads, by name or by number from 1"},
+             {"relation", &options.relation, "The column of relations"},
+             {"tail", &options.tail, "The column of tails"},
+         };
+}
+
+Fields fields_of(TransEOptions& options) {
+  return {
+      dimensions_field(options.dimensions),
+      {"epochs", &options.epochs, "Passes over the triples", 0, 1e6},
+      {"norm", &options.norm, "The distance: 1 for L1, 2 for L2", 1, 2},
+      {.name = "loss",
+       .value = &options.loss,
+       .help = "margin is the original ranking loss, with entities of length 1",
+       .choices = {"self-adversarial", "margin"}},
+      {"margin", &options.margin,
+       "The distance that parts true from false; by default it suits the loss and norm", 0, 1000},
+      {"temperature", &options.temperature, "How strongly the nearest negatives count", 0, 100},
+      {"learning_rate", &options.learning_rate, "Adagrad's rate at the start; it falls to zero",
+       1e-6, 1},
+  };
+}
+
+Fields fields_of(ClassifyOptions& options) {
+  return {{"train_shares", &options.train_shares, "The shares of labelled nodes to fit on", 0.001,
+           0.999},
+          {"repeats", &options.repeats, "Random splits for each share", 1, 1000},
+          {"max_nodes", &options.max_nodes,
+           "Sample this many labelled nodes for each split; 0 for all"},
+          seed_field(options.seed),
+          threads_field(options.threads)};
+}
+
+Fields fields_of(LinkOptions& options) {
+  return {{"test_share", &options.test_share, "The share of links to hold out", 0.001, 0.999},
+          top_field(options.top)};
+}
+
+Fields fields_of(TuneOptions& options) {
+  return {{"p_values", &options.p_values, "The values of p to try", 1e-6, 1e6, {}, {}, "--p"},
+          {"q_values", &options.q_values, "The values of q to try", 1e-6, 1e6, {}, {}, "--q"},
+          {"window_sizes", &options.window_sizes, "Window sizes to try", 1, kMaxWindow},
+          {"dimension_counts", &options.dimension_counts, "Dimensions to try", 1, 1024}};
+}
+
+Fields fields_of(NeighborOptions& options) {
+  return {top_field(options.top),
+          {.name = "metric",
+           .value = &options.metric,
+           .help = "How likeness is measured",
+           .choices = {"cosine", "dot"}}};
+}
+
+Fields fields_of(ClusterOptions& options) {
+  return {{"clusters", &options.clusters, "How many clusters to find", 1, 10'000, {}, {}, "-k,--k"},
+          seed_field(options.seed),
+          threads_field(options.threads)};
+}
+
+Fields fields_of(ReportOptions& options) {
+  return {{"title", &options.title, "The page's heading"},
+          {"max_points", &options.max_points, "The most points on the map; more are sampled", 1,
+           500'000},
+          {"clusters", &options.clusters, "Clusters to colour by", 1, 100},
+          seed_field(options.seed),
+          threads_field(options.threads)};
 }
 
 }  // namespace warpwalk

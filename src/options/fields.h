@@ -1,9 +1,13 @@
 #pragma once
 
 #include "options/field.h"
+#include "warpwalk/cluster.h"
 #include "warpwalk/generate.h"
 #include "warpwalk/graph.h"
+#include "warpwalk/report.h"
+#include "warpwalk/search.h"
 #include "warpwalk/train.h"
+#include "warpwalk/transe.h"
 
 namespace warpwalk {
 
@@ -14,7 +18,16 @@ Fields fields_of(RunOptions& options);
 Fields fields_of(DriverOptions& options);
 Fields fields_of(WalkOptions& options);
 Fields fields_of(TrainOptions& options);
+Fields fields_of(TripleReadOptions& options);
+Fields fields_of(TransEOptions& options);
+Fields fields_of(ClassifyOptions& options);
+Fields fields_of(LinkOptions& options);
+Fields fields_of(TuneOptions& options);
+Fields fields_of(NeighborOptions& options);
+Fields fields_of(ClusterOptions& options);
+Fields fields_of(ReportOptions& options);
 
+Field top_field(std::uint32_t& count);
 Field threads_field(std::uint32_t& threads);
 Field dimensions_field(std::uint32_t& dimensions);
 

@@ -43,6 +43,31 @@ Vectors NamedTable::vectors() const {
           }};
 }
 
+void copy_rows(const Vectors& from, Table& to) {
+  std::vector<float> values;
+  for (uint64_t first = 0; first < from.rows(); first += kRowsPerPiece) {
+    values.resize(std::min<uint64_t>(kRowsPerPiece, from.rows() - first) * from.dimensions());
+    from.read(static_cast<uint32_t>(first), values);
+    to.write_rows(static_cast<uint32_t>(first), values);
+  }
+}
+
+void edit_rows(Table& table, const std::function<void(uint32_t, std::span<float>, float&)>& edit) {
+  const size_t width = table.view().dimensions;
+  std::vector<float> values;
+  std::vector<float> accumulators;
+  for (uint32_t first = 0; first < table.view().rows; first += accumulators.size()) {
+    accumulators.resize(std::min(kRowsPerPiece, table.view().rows - first));
+    values.resize(accumulators.size() * width);
+    table.read_rows(first, values);
+    table.read_accumulators(first, accumulators);
+    for (uint32_t i = 0; i < accumulators.size(); ++i)
+      edit(first + i, std::span(values).subspan(i * width, width), accumulators[i]);
+    table.write_rows(first, values);
+    table.write_accumulators(first, accumulators);
+  }
+}
+
 SavedModel::SavedModel(const std::string& path, const std::string& model) : SafetensorsFile(path) {
   verify(model_seal());
   if (!model.empty() && text("model") != model) {
@@ -58,6 +83,11 @@ uint64_t SavedModel::count(const std::string& key) const {
 double SavedModel::number(const std::string& key) const {
   if (const auto value = parse_number(text(key))) return *value;
   fail(fmt::format("the file is damaged: its {} is not a number", key));
+}
+
+std::string SavedModel::summary() const {
+  return fmt::format(R"({{"seed": {}, "settings": {}, "loss_curve": {}}})", count("seed"),
+                     text("settings"), text("loss_curve"));
 }
 
 Vectors SavedModel::table(const std::string& name, const Names& rows) const {
@@ -124,13 +154,7 @@ void Checkpoint::restore(const std::vector<NamedTable>& tables) {
     const Vectors saved = saved_->table(named.name, named.rows);
     if (saved.dimensions() != named.table->view().dimensions)
       saved_->fail("the file is damaged: its tables have another width");
-    uint32_t first = 0;
-    stream_rows(saved, [&](std::string_view bytes) {
-      const std::span values(reinterpret_cast<const float*>(bytes.data()),
-                             bytes.size() / sizeof(float));
-      named.table->write_rows(first, values);
-      first += static_cast<uint32_t>(values.size() / saved.dimensions());
-    });
+    copy_rows(saved, *named.table);
     named.table->write_accumulators(0, saved_->accumulators(named.name, saved.rows()));
   }
   saved_.reset();

@@ -30,6 +30,10 @@ struct NamedTable {
   Vectors vectors() const;
 };
 
+/// These two work a bounded piece at a time. `edit` gets each row's number, values and accumulator.
+void copy_rows(const Vectors& from, Table& to);
+void edit_rows(Table& table, const std::function<void(uint32_t, std::span<float>, float&)>& edit);
+
 struct RunPosition {
   uint64_t seed = 0;
   uint64_t step = 0;
@@ -45,6 +49,8 @@ class SavedModel : public SafetensorsFile {
   uint64_t count(const std::string& key) const;
   double number(const std::string& key) const;
   RunPosition position() const { return {count("seed"), count("step"), count("steps")}; }
+  /// The settings and loss curve, as a JSON object with the keys of --stats.
+  std::string summary() const;
   Vectors table(const std::string& name, const Names& rows) const;
   Array<float> accumulators(const std::string& name, uint32_t rows) const;
 };

@@ -5,13 +5,18 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
 
 #include "cpu/parallel.h"
+#include "io/formats.h"
 #include "options/fields.h"
 #include "train/device.h"
 
 namespace warpwalk {
 namespace {
+
+constexpr uint64_t kCurvePoints = 20;
 
 void check_combination(const DriverOptions& options) {
   if (options.resume && options.checkpoint.empty()) throw InputError("--resume needs --checkpoint");
@@ -30,8 +35,13 @@ void check_combination(const DriverOptions& options) {
 /// The settings that decide the result, but that are not the model's own.
 std::string driver_settings(const DriverOptions& options) {
   std::string start;
-  if (std::filesystem::is_regular_file(options.init)) {
-    start = Checksum().add(bytes_of<const char>(map_file(options.init))).hex();
+  if (!options.init.empty()) {
+    Checksum checksum;
+    for (const std::string& file : list_files({&options.init, 1})) {
+      if (std::filesystem::is_regular_file(file))
+        checksum.add(bytes_of<const char>(map_file(file)));
+    }
+    start = checksum.hex();
   }
   return fmt::format(R"({{"deterministic": {}, "freeze": {}, "init": "{}"}})",
                      options.deterministic, options.freeze, start);
@@ -48,6 +58,7 @@ class Meter {
       throw Error("the loss is no longer finite; lower --learning-rate");
     items_ += tally.items;
     recent_ += tally;
+    if (tally.loss_weight > 0) curve_[(step - 1) / divide_up(job_.steps, kCurvePoints)] += tally;
     if (step > job_.steps - job_.steps / 10 - 1) ending_ += tally;
     if (step < job_.steps && since_report_.seconds() < kReportSeconds) return;
     since_report_.lap();
@@ -66,6 +77,18 @@ class Meter {
     return ending_.loss_weight > 0 ? ending_.loss / ending_.loss_weight : loss_;
   }
 
+  std::vector<std::pair<double, double>> curve() const {
+    std::vector<std::pair<double, double>> points;
+    for (const auto& [index, tally] : curve_) {
+      points.emplace_back(
+          std::min(static_cast<double>((index + 1) * divide_up(job_.steps, kCurvePoints)) /
+                       static_cast<double>(job_.steps),
+                   1.0),
+          tally.loss / tally.loss_weight);
+    }
+    return points;
+  }
+
  private:
   static constexpr double kReportSeconds = 0.2;
 
@@ -77,6 +100,7 @@ class Meter {
   uint64_t items_ = 0;
   Tally recent_;
   Tally ending_;
+  std::map<uint64_t, Tally> curve_;
   double loss_ = 0;
 };
 
@@ -127,6 +151,7 @@ void Driver::save(const Job& job, uint64_t step) {
   std::vector<TensorSource> tensors;
   Metadata metadata;
   job.describe(tensors, metadata);
+  metadata["loss_curve"] = nlohmann::json(stats_.loss_curve).dump();
   checkpoint_->save(job.tables, std::move(tensors), std::move(metadata), {seed(), step, job.steps});
   saving_seconds_ += watch.seconds();
 }
@@ -148,12 +173,15 @@ RunStats Driver::run(const Job& job) {
 
   Meter meter(job, step, monitor_);
   Stopwatch since_save;
+  // A short run takes smaller batches, so that it too has a loss curve.
+  const uint64_t batch_steps = std::clamp<uint64_t>(
+      divide_up(job.steps, kCurvePoints), divide_up(job.batch_steps, 16), job.batch_steps);
   while (step < job.steps) {
     const auto count = static_cast<uint32_t>(
-        std::min<uint64_t>({job.batch_steps, job.steps - step, job.period - step % job.period}));
+        std::min<uint64_t>({batch_steps, job.steps - step, job.period - step % job.period}));
     Tally tally = job.advance(step, count, {rate_at(job, step), rate_at(job, step + count)});
     step += count;
-    if (step % job.period == 0 && job.after_period) {
+    if ((step % job.period == 0 || step == job.steps) && job.after_period) {
       tally += job.finish();
       if (!job.after_period(step)) step = job.steps;
     }
@@ -161,6 +189,7 @@ RunStats Driver::run(const Job& job) {
     const bool due = stop || (checkpoint_ && since_save.seconds() >= options_.checkpoint_every);
     if (due || step == job.steps) tally += job.finish();
     meter.add(tally, step);
+    stats_.loss_curve = meter.curve();
     if (due && (stop || step < job.steps)) {
       save(job, step);
       since_save.lap();

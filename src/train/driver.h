@@ -21,7 +21,8 @@ struct Job {
   std::function<Tally(uint64_t first, uint32_t count, RateRamp)> advance;
   std::function<Tally()> finish;
 
-  /// No batch crosses a multiple of `period`. There, `after_period` returns whether to go on.
+  /// No batch crosses a multiple of `period`. There and at the end, `after_period` returns whether
+  /// to go on.
   uint64_t period = UINT64_MAX;
   std::function<bool(uint64_t step)> after_period;
 

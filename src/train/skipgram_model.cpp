@@ -12,12 +12,10 @@
 namespace warpwalk {
 namespace {
 
-double tune(const char* name, double usual) {
-  const char* v = getenv(name);
-  return v ? atof(v) : usual;
-}
-const float kFirstAccumulator = tune("ACC", 1e-6);
-const double kNoiseExponent = tune("EXP", 0.75);
+// docs/method.md has the measurements behind these.
+constexpr float kFirstAccumulator = 0.01;
+constexpr float kFirstSpread = 0.5;  ///< Over the root of the dimensions.
+constexpr double kNoiseExponent = 0.85;
 /// With fewer rows than this for each tile in flight, tiles collide often enough to cost quality.
 constexpr uint32_t kRowsPerTile = 256;
 
@@ -47,11 +45,9 @@ SkipGramModel::SkipGramModel(Driver& driver, const Names& names, const TrainOpti
                              std::vector<uint64_t> visits)
     : inputs(driver.make_table(
           "inputs", names, options.dimensions,
-          {driver.seed(),
-           static_cast<float>(tune("SPREAD", 1)) / static_cast<float>(options.dimensions),
+          {driver.seed(), kFirstSpread / std::sqrt(static_cast<float>(options.dimensions)),
            kFirstAccumulator})),
-      contexts(driver.make_table("contexts", names, options.dimensions,
-                                 {0, 0, static_cast<float>(tune("CACC", kFirstAccumulator))})),
+      contexts(driver.make_table("contexts", names, options.dimensions, {0, 0, kFirstAccumulator})),
       visits(std::move(visits)),
       context_share(options.context_share),
       driver_(driver),
@@ -72,9 +68,7 @@ SkipGramEngine& SkipGramModel::start(Tiling tiling) {
     ++visited;
     offsets_[node] =
         static_cast<float>(std::log(options_.negatives * (weights[node] / noise_total) /
-                                    (static_cast<double>(visits[node]) / visit_total)) *
-                               tune("OMUL", 1) +
-                           tune("OADD", 0));
+                                    (static_cast<double>(visits[node]) / visit_total)));
   }
   engine_ = driver_.backend().make_skipgram(
       {inputs.table->view(), contexts.table->view(), noise_.data(), offsets_.data(), tiling,
@@ -122,7 +116,5 @@ Model model_of(const SavedModel& saved) {
 }
 
 Model load_model(const std::string& path) { return model_of(SavedModel(path, kSkipGram)); }
-
-Vectors model_vectors(const std::string& path) { return load_model(path).vectors; }
 
 }  // namespace warpwalk

@@ -39,6 +39,7 @@ std::string to_json(const RunStats& stats) {
                          {"peak_memory_bytes", peak_memory_bytes()}};
   for (const auto& [name, value] : stats.figures) object[name] = value;
   for (const auto& [phase, seconds] : stats.seconds) object["seconds"][phase] = seconds;
+  if (!stats.loss_curve.empty()) object["loss_curve"] = stats.loss_curve;
   return object.dump(2) + '\n';
 }
 

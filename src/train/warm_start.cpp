@@ -119,23 +119,10 @@ OldRows::OldRows(const Names& names, const Names& old_names, const std::string& 
 
 void OldRows::fill(Table& table, const Vectors& old,
                    const std::function<void(uint32_t, std::span<float>, float&)>& edit) const {
-  constexpr uint64_t kRowsPerPiece = 1 << 12;
-  const size_t width = table.view().dimensions;
-  std::vector<float> values;
-  std::vector<float> accumulators;
-  for (uint32_t first = 0; first < old_row_.size(); first += accumulators.size()) {
-    accumulators.resize(std::min(kRowsPerPiece, old_row_.size() - first));
-    values.resize(accumulators.size() * width);
-    table.read_rows(first, values);
-    table.read_accumulators(first, accumulators);
-    for (uint32_t i = 0; i < accumulators.size(); ++i) {
-      const std::span<float> row = std::span(values).subspan(i * width, width);
-      if (is_old(first + i)) old.read(old_row(first + i), row);
-      edit(first + i, row, accumulators[i]);
-    }
-    table.write_rows(first, values);
-    table.write_accumulators(first, accumulators);
-  }
+  edit_rows(table, [&](uint32_t row, std::span<float> values, float& accumulator) {
+    if (is_old(row)) old.read(old_row(row), values);
+    edit(row, values, accumulator);
+  });
 }
 
 WarmStart::WarmStart(const Names& names, const TrainOptions& options, const DriverOptions& driver,

@@ -44,6 +44,11 @@ inline float4 load_fresh(const float* quad) {
   return {quad[0], quad[1], quad[2], quad[3]};
 }
 
+/// Atomic, so that Hogwild's deliberate races stay out of the reports.
+inline float load_fresh_value(const float* value) {
+  return std::atomic_ref(*const_cast<float*>(value)).load(std::memory_order_relaxed);
+}
+
 inline void add_atomically(float* quad, float4 step) {
   check_quad(quad);
   for (const float value : {step.x, step.y, step.z, step.w}) atomicAdd(quad++, value);

@@ -22,7 +22,8 @@ class Hogwild final : public SkipGramEngine {
   uint32_t tiles_in_flight() const override { return static_cast<uint32_t>(workers_.size()); }
 
   Tally train_walks(const WalkPlan& walks, uint64_t first, uint32_t count, RateRamp rate) override {
-    const uint32_t grain = divide_up(kTilesPerTask * plan_.tiling.fresh, walks.length);
+    const uint32_t grain = std::min(divide_up(kTilesPerTask * plan_.tiling.fresh, walks.length),
+                                    divide_up(count, 6 * tiles_in_flight()));
     parallel_for(tiles_in_flight(), count, grain, [&](uint64_t begin, uint64_t end, unsigned id) {
       Worker& worker = workers_[id];
       worker.walks.resize((end - begin) * walks.length);

@@ -1,10 +1,6 @@
-// Deterministic training. Within a round the tables are first only read, then only written, each
-// row by one thread in the order of the tiles.
-#include <algorithm>
-#include <barrier>
 #include <utility>
 
-#include "cpu/parallel.h"
+#include "cpu/rounds.h"
 #include "cpu/skipgram.h"
 #include "cpu/tile_work.h"
 #include "cpu/walks.h"
@@ -15,7 +11,7 @@ namespace {
 class Rounds final : public SkipGramEngine {
  public:
   Rounds(const SkipGramPlan& plan, unsigned threads, uint32_t round_tiles)
-      : plan_(plan), tallies_(round_tiles) {
+      : plan_(plan), tallies_(round_tiles), upcoming_(threads) {
     for (uint32_t i = 0; i < round_tiles; ++i) held_.emplace_back(plan.inputs.stride);
     for (uint32_t i = 0; i < std::min(threads, round_tiles); ++i) {
       scratch_.emplace_back(plan.inputs.stride);
@@ -35,26 +31,17 @@ class Rounds final : public SkipGramEngine {
 
   Tally train_tokens(std::span<const Token> tokens, uint64_t stream, RateRamp rate) override {
     const uint64_t tiles = plan_.tiling.tile_count(tokens.size());
-    std::barrier phase(threads());
-    run_threads(threads(), [&](unsigned thread) {
-      std::array<TileNodes, 2> nodes;
-      uint32_t turn = 0;
-      if (thread < tiles) nodes[0].collect(plan_, tokens, stream, thread);
-      for (uint64_t first = 0; first < tiles; first += held_.size()) {
-        const uint64_t count = std::min(held_.size(), tiles - first);
-        for (uint64_t i = thread; i < count; i += threads(), turn ^= 1) {
-          const uint64_t next = first + (i + threads() < count ? i + threads() : count + thread);
-          TileNodes* upcoming = next < tiles ? &nodes[turn ^ 1] : nullptr;
-          if (upcoming != nullptr) upcoming->collect(plan_, tokens, stream, next);
-          HeldGradients& held = held_[i];
-          held.nodes = nodes[turn];
-          tallies_[i] += train_tile(
-              {&plan_, &held.nodes, upcoming, rate.at(first + i, tiles), &held}, scratch_[thread]);
-        }
-        phase.arrive_and_wait();
-        for (uint64_t i = 0; i < count; ++i) apply_held(plan_, held_[i], thread, threads());
-        phase.arrive_and_wait();
-      }
+    const auto compute = [&](uint64_t tile, uint64_t slot, unsigned thread, uint64_t next) {
+      TileNodes& upcoming = upcoming_[thread];
+      if (tile == thread) upcoming.collect(plan_, tokens, stream, tile);
+      HeldGradients& held = held_[slot];
+      held.nodes = upcoming;
+      if (next < tiles) upcoming.collect(plan_, tokens, stream, next);
+      tallies_[slot] += train_tile({&plan_, &held.nodes, &upcoming, rate.at(tile, tiles), &held},
+                                   scratch_[thread]);
+    };
+    run_rounds(threads(), tiles, held_.size(), compute, [&](uint64_t slot, unsigned thread) {
+      apply_held(plan_, held_[slot], thread, threads());
     });
     return finish() += {.items = tokens.size()};
   }
@@ -71,6 +58,7 @@ class Rounds final : public SkipGramEngine {
   SkipGramPlan plan_;
   std::vector<HeldGradients> held_;
   std::vector<Tally> tallies_;
+  std::vector<TileNodes> upcoming_;
   std::vector<TileScratch> scratch_;
   std::vector<uint32_t> walks_;
   std::vector<Token> tokens_;

@@ -1,0 +1,133 @@
+// How good vectors are at classifying nodes and graphs, and at predicting links. Scores are
+// percent.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "warpwalk/train.h"
+
+namespace warpwalk {
+
+/// Names with one or more classes each.
+struct Labels {
+  Names names;
+  Names classes;
+  std::vector<std::array<std::uint32_t, 2>> pairs;  ///< Rows of a name and of its class.
+};
+
+/// Rows of a name and its labels; a file with one label a line names its rows from 1.
+/// `column` picks the labels in a table with several.
+Labels read_labels(const std::string& path, const std::string& column = "");
+
+struct Spread {
+  double mean = 0;
+  double deviation = 0;
+};
+
+struct ClassifyOptions {
+  std::vector<double> train_shares{0.5};
+  std::uint32_t repeats = 5;
+  std::uint32_t max_nodes = 20'000;  ///< Each repeat samples this many; zero for all.
+  std::uint64_t seed = 0;
+  std::uint32_t threads = 0;
+};
+
+struct ShareScores {
+  double train_share = 0;
+  Spread micro_f1;
+  Spread macro_f1;
+  double majority_micro_f1 = 0;  ///< Of always guessing the commonest labels.
+  double majority_macro_f1 = 0;
+};
+
+struct NodeScores {
+  std::uint32_t nodes = 0;
+  std::uint32_t classes = 0;
+  std::uint32_t without_vector = 0;
+  std::vector<ShareScores> shares;
+};
+
+/// DeepWalk's protocol: one-vs-rest logistic regression, and each node's top k labels.
+NodeScores evaluate_nodes(const Vectors& vectors, const Labels& labels,
+                          const ClassifyOptions& options = {}, const Monitor& monitor = {});
+
+struct GraphScores {
+  std::uint32_t graphs = 0;
+  std::uint32_t without_vector = 0;
+  Spread accuracy;
+  double majority_accuracy = 0;
+};
+
+/// Stratified 10-fold accuracy of an RBF support vector machine, its C chosen inside each fold.
+GraphScores evaluate_graphs(const Vectors& vectors, const Labels& labels, std::uint64_t seed = 0,
+                            unsigned threads = 0, const Monitor& monitor = {});
+
+using NodePair = std::array<std::uint32_t, 2>;
+
+/// Pairs of names from a table, as rows of `names`. Throws InputError for a name that is not there.
+std::vector<NodePair> read_pairs(const std::string& path, const Names& names,
+                                 const ReadOptions& options = {});
+
+struct LinkSplit {
+  Graph train;  ///< All the nodes, and no test pair in either direction.
+  std::vector<NodePair> test;
+};
+
+/// Holds out up to `test_share` of the distinct pairs, and keeps every component connected.
+LinkSplit split_links(const Graph& graph, double test_share, std::uint64_t seed,
+                      unsigned threads = 0);
+/// Holds out the user's own pairs, whether the graph has them or not.
+LinkSplit split_links(const Graph& graph, std::vector<NodePair> test, unsigned threads = 0);
+
+struct MethodScores {
+  std::string method;
+  double first = 0;   ///< AUC, or recall at k.
+  double second = 0;  ///< Average precision, or NDCG at k.
+};
+
+struct LinkScores {
+  std::uint64_t train_edges = 0;
+  std::uint64_t test_edges = 0;
+  std::vector<MethodScores> classification;  ///< Hadamard first.
+  std::uint32_t top = 0;
+  std::vector<MethodScores> ranking;  ///< For a bipartite graph: the model, then popularity.
+};
+
+struct LinkOptions {
+  double test_share = 0.5;
+  std::uint32_t top = 10;
+  bool baselines = true;  ///< Without them, only the Hadamard operator and the ranking are scored.
+};
+
+/// `model` must have been trained on `split.train`.
+LinkScores evaluate_links(const LinkSplit& split, const Model& model,
+                          const LinkOptions& options = {}, const RunOptions& run = {},
+                          const Monitor& monitor = {});
+
+struct TuneOptions {
+  std::vector<double> p_values{0.25, 1, 4};
+  std::vector<double> q_values{0.25, 1, 4};
+  std::vector<double> window_sizes;  ///< Empty to keep the one in the training options.
+  std::vector<double> dimension_counts;
+};
+
+struct Trial {
+  TrainOptions options;
+  double validation = 0;
+};
+
+struct TuneResult {
+  std::string measure;
+  std::vector<Trial> trials;  ///< Best first.
+  double test = 0;            ///< The best trial's score on data that took no part in the choice.
+};
+
+/// Searches against `labels`, or against held-out links if that is null.
+TuneResult tune(const Graph& graph, const Labels* labels, const TuneOptions& grid = {},
+                const TrainOptions& base = {}, const RunOptions& run = {},
+                const Monitor& monitor = {});
+
+}  // namespace warpwalk

@@ -1,0 +1,51 @@
+// Exact nearest neighbours, recommendations, and scores of pairs.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "warpwalk/evaluate.h"
+
+namespace warpwalk {
+
+struct Match {
+  std::uint32_t row;
+  float score;
+};
+
+/// Takes each query's matches, best first. Queries arrive in order, so memory stays bounded.
+using MatchSink = std::function<void(std::uint32_t query_row, std::span<const Match>)>;
+
+/// The rows of these names, or all rows if there are none. Throws InputError, with the closest
+/// names, for one that is unknown.
+std::vector<std::uint32_t> find_rows(const Names& names, std::span<const std::string> wanted);
+
+struct NeighborOptions {
+  std::uint32_t top = 10;
+  std::string metric = "cosine";  ///< Or "dot". A zero vector has a cosine of zero with any other.
+};
+
+/// A row is not its own neighbour.
+void neighbors(const Vectors& vectors, std::span<const std::uint32_t> rows,
+               const NeighborOptions& options, const MatchSink& take, const RunOptions& run = {},
+               const Monitor& monitor = {});
+
+/// The best new links from rows of the model, by `inputs[a] . contexts[b] + log(visits[b])`. It
+/// leaves out the graph's edges and, if the graph is bipartite, the node's own side.
+void recommend(const Model& model, const Graph& graph, std::span<const std::uint32_t> rows,
+               std::uint32_t top, const MatchSink& take, const RunOptions& run = {},
+               const Monitor& monitor = {});
+
+/// That same score, for pairs of the model's rows.
+std::vector<double> score_pairs(const Model& model, std::span<const NodePair> pairs);
+
+/// By one of `overlap_measures`, with direction and weights set aside.
+std::vector<double> score_pairs(const Graph& graph, std::span<const NodePair> pairs,
+                                const std::string& measure, unsigned threads = 0);
+
+const std::vector<std::string>& overlap_measures();
+
+}  // namespace warpwalk

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace warpwalk {
+
+/// Rows of the entity and relation tables.
+struct Triple {
+  std::uint32_t head;
+  std::uint32_t relation;
+  std::uint32_t tail;
+};
+
+}  // namespace warpwalk

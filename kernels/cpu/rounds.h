@@ -1,0 +1,37 @@
+// Deterministic training. Within a round the tables are first only read, and then only written:
+// each row by one thread, in the order of the round's items.
+#pragma once
+
+#include <algorithm>
+#include <barrier>
+
+#include "common/random.h"
+#include "cpu/parallel.h"
+
+namespace warpwalk::cpu {
+
+/// Which of `parts` threads writes a row. Sixteen accumulators share a cache line, and so an owner.
+inline uint32_t owner_of(uint32_t node, uint32_t parts) {
+  return scale_below(node / 16 * 0x9E3779B1U, parts);
+}
+
+/// Calls `compute(item, slot, thread, next_item)` for each item of a round, and then
+/// `apply(slot, thread)` for every slot on every thread. `threads` is at most `slots`.
+template <class Compute, class Apply>
+void run_rounds(unsigned threads, uint64_t items, uint64_t slots, Compute compute, Apply apply) {
+  std::barrier phase(threads);
+  run_threads(threads, [&](unsigned thread) {
+    for (uint64_t first = 0; first < items; first += slots) {
+      const uint64_t count = std::min(slots, items - first);
+      for (uint64_t slot = thread; slot < count; slot += threads) {
+        compute(first + slot, slot, thread,
+                first + (slot + threads < count ? slot + threads : count + thread));
+      }
+      phase.arrive_and_wait();
+      for (uint64_t slot = 0; slot < count; ++slot) apply(slot, thread);
+      phase.arrive_and_wait();
+    }
+  });
+}
+
+}  // namespace warpwalk::cpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "common/search.h"
+
+namespace warpwalk::cpu {
+
+std::unique_ptr<SearchEngine> make_search(const Candidates& candidates, unsigned threads);
+
+}  // namespace warpwalk::cpu

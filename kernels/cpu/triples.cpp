@@ -1,0 +1,61 @@
+#include "cpu/triples.h"
+
+#include "cpu/rounds.h"
+
+namespace warpwalk::cpu {
+namespace {
+
+class Triples final : public TripleEngine {
+ public:
+  Triples(const TriplePlan& plan, unsigned threads, Concurrency concurrency)
+      : plan_(plan),
+        threads_(std::min(threads, concurrency.in_flight)),
+        deterministic_(concurrency.deterministic) {
+    for (uint32_t i = 0; i < (deterministic_ ? concurrency.in_flight : threads_); ++i)
+      slots_.emplace_back(plan.entities.stride);
+  }
+
+  uint32_t batch_chunks() const override {
+    return (1 << 18) / greater(plan_.entities.stride, 64U) * (deterministic_ ? 1 : threads_);
+  }
+  uint32_t in_flight() const override { return static_cast<uint32_t>(slots_.size()); }
+
+  Tally train(uint64_t first, uint32_t count, RateRamp rate) override {
+    std::vector<Tally> tallies(slots_.size());
+    const auto compute = [&](uint64_t item, uint64_t slot) {
+      slots_[slot].rate = rate.at(item, count);
+      tallies[slot] += compute_chunk(plan_, first + item, slots_[slot]);
+    };
+    if (deterministic_) {
+      run_rounds(
+          threads_, count, slots_.size(),
+          [&](uint64_t item, uint64_t slot, unsigned, uint64_t) { compute(item, slot); },
+          [&](uint64_t slot, unsigned thread) {
+            apply_chunk(plan_, slots_[slot], thread, threads_);
+          });
+    } else {
+      parallel_for(threads_, count, 1, [&](uint64_t item, uint64_t, unsigned thread) {
+        compute(item, thread);
+        apply_chunk(plan_, slots_[thread], 0, 1);
+      });
+    }
+    Tally total;
+    for (const Tally& tally : tallies) total += tally;
+    return total;
+  }
+
+ private:
+  TriplePlan plan_;
+  unsigned threads_;
+  bool deterministic_;
+  std::vector<ChunkGradients> slots_;
+};
+
+}  // namespace
+
+std::unique_ptr<TripleEngine> make_triple_engine(const TriplePlan& plan, unsigned threads,
+                                                 Concurrency concurrency) {
+  return std::make_unique<Triples>(plan, threads, concurrency);
+}
+
+}  // namespace warpwalk::cpu

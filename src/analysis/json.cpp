@@ -1,0 +1,112 @@
+#include "analysis/json.h"
+
+#include <algorithm>
+
+namespace warpwalk {
+namespace {
+
+Json with(Json first, const Json& second) {
+  first.update(second);
+  return first;
+}
+
+Json json_of(const RankScores& scores) {
+  return {{"triples", scores.triples},     {"mrr", scores.mrr},
+          {"mean_rank", scores.mean_rank}, {"hits_at_1", scores.hits_at_1},
+          {"hits_at_3", scores.hits_at_3}, {"hits_at_10", scores.hits_at_10}};
+}
+
+Json json_of(const ShareScores& scores) {
+  return {{"train_share", scores.train_share},
+          {"micro_f1", scores.micro_f1.mean},
+          {"micro_f1_deviation", scores.micro_f1.deviation},
+          {"macro_f1", scores.macro_f1.mean},
+          {"macro_f1_deviation", scores.macro_f1.deviation},
+          {"majority_micro_f1", scores.majority_micro_f1},
+          {"majority_macro_f1", scores.majority_macro_f1}};
+}
+
+Json json_of(const std::vector<MethodScores>& methods, const char* first, const char* second) {
+  Json rows = Json::array();
+  for (const MethodScores& scores : methods)
+    rows.push_back({{"method", scores.method}, {first, scores.first}, {second, scores.second}});
+  return rows;
+}
+
+}  // namespace
+
+Json json_of(const Graph& graph) {
+  const GraphFacts facts = describe(graph);
+  return {{"nodes", graph.nodes()},         {"edges", facts.edges},
+          {"directed", graph.directed},     {"weighted", graph.weighted()},
+          {"bipartite", graph.bipartite()}, {"total_weight", facts.total_weight},
+          {"self_loops", facts.self_loops}, {"isolated_nodes", facts.isolated_nodes},
+          {"dead_ends", facts.dead_ends},   {"max_degree", facts.max_degree}};
+}
+
+Json json_of(const TripleScores& scores, const Names& relations) {
+  Json object = with(json_of(scores.all), {{"unknown_triples", scores.unknown}});
+  for (std::uint32_t row = 0; row < relations.size(); ++row) {
+    if (scores.per_relation[row].triples == 0) continue;
+    object["relations"].push_back(
+        with({{"relation", relations[row]}}, json_of(scores.per_relation[row])));
+  }
+  return object;
+}
+
+Json json_of(const NodeScores& scores) {
+  Json object{{"nodes", scores.nodes},
+              {"classes", scores.classes},
+              {"without_vector", scores.without_vector}};
+  if (scores.shares.empty()) return object;
+  // The headline is the share nearest to a half.
+  object = with(json_of(std::ranges::min(
+                    scores.shares, {},
+                    [](const ShareScores& share) { return std::abs(share.train_share - 0.5); })),
+                object);
+  for (std::size_t i = 0; i < scores.shares.size() && scores.shares.size() > 1; ++i)
+    object["shares"].push_back(json_of(scores.shares[i]));
+  return object;
+}
+
+Json json_of(const GraphScores& scores) {
+  return {{"accuracy", scores.accuracy.mean},
+          {"deviation", scores.accuracy.deviation},
+          {"majority_accuracy", scores.majority_accuracy},
+          {"graphs", scores.graphs},
+          {"without_vector", scores.without_vector}};
+}
+
+Json json_of(const LinkScores& scores) {
+  Json object{{"auc", scores.classification[0].first},
+              {"average_precision", scores.classification[0].second},
+              {"train_edges", scores.train_edges},
+              {"test_edges", scores.test_edges},
+              {"methods", json_of(scores.classification, "auc", "average_precision")}};
+  if (scores.ranking.empty()) return object;
+  return with(object,
+              {{"top", scores.top}, {"ranking", json_of(scores.ranking, "recall", "ndcg")}});
+}
+
+Json json_of(const TuneResult& result) {
+  Json trials = Json::array();
+  for (const auto& [options, validation] : result.trials) {
+    trials.push_back({{"p", options.p},
+                      {"q", options.q},
+                      {"window_size", options.window_size},
+                      {"dimensions", options.dimensions},
+                      {"validation", validation}});
+  }
+  return with(trials[0], {{"test", result.test}, {"measure", result.measure}, {"trials", trials}});
+}
+
+Json json_of(const Clustering& clustering, const Graph* graph, const Labels* labels) {
+  std::vector<std::uint32_t> sizes(std::ranges::max(clustering.cluster) + 1);
+  for (const std::uint32_t cluster : clustering.cluster) ++sizes[cluster];
+  Json object{{"clusters", sizes.size()}, {"sizes", sizes}};
+  if (graph != nullptr) object["modularity"] = modularity(*graph, clustering);
+  if (labels != nullptr) object["nmi"] = normalized_mutual_information(*labels, clustering);
+  return object;
+}
+
+}  // namespace warpwalk

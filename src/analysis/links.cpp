@@ -1,0 +1,272 @@
+// Link prediction by node2vec's protocol. Pairs are split before any walk, and a pair's two
+// directions always stay together.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "analysis/logistic.h"
+#include "analysis/overlap.h"
+#include "cpu/parallel.h"
+#include "cpu/philox.h"
+#include "graph/reshape.h"
+#include "options/fields.h"
+#include "warpwalk/search.h"
+
+namespace warpwalk {
+namespace {
+
+/// More examples of a kind than this change no score, and only cost time.
+constexpr uint32_t kMostToFit = 30'000;
+constexpr uint32_t kMostToScore = 100'000;
+
+uint64_t key_of(NodePair pair) {
+  return (uint64_t{std::min(pair[0], pair[1])} << 32) | std::max(pair[0], pair[1]);
+}
+
+bool has_edge(const Graph& graph, NodePair pair) {
+  return std::ranges::binary_search(graph.neighbors(pair[0]), pair[1]) ||
+         (graph.directed && std::ranges::binary_search(graph.neighbors(pair[1]), pair[0]));
+}
+
+/// Each pair of different nodes once, from the left side if there are sides.
+std::vector<NodePair> distinct_pairs(const Graph& graph) {
+  std::vector<NodePair> pairs;
+  for_each_edge(graph, [&](uint32_t source, uint32_t target, float) {
+    if (source == target || (graph.directed && source < target &&
+                             std::ranges::binary_search(graph.neighbors(target), source)))
+      return;
+    pairs.push_back(graph.bipartite() && graph.sides[source] == 1 ? NodePair{target, source}
+                                                                  : NodePair{source, target});
+  });
+  return pairs;
+}
+
+std::vector<NodePair> shuffled(const std::vector<NodePair>& pairs, uint32_t most, uint64_t key) {
+  if (pairs.size() > kNoNode) throw InputError("links can be evaluated on at most 4 billion edges");
+  std::vector<NodePair> sample;
+  for (const uint32_t index : sample_of(static_cast<uint32_t>(pairs.size()), most, key))
+    sample.push_back(pairs[index]);
+  return sample;
+}
+
+/// Pairs that are an edge in neither split, between nodes that have an edge, each at most once.
+std::vector<NodePair> absent_pairs(const LinkSplit& split, size_t wanted, uint64_t seed) {
+  const Graph& graph = split.train;
+  std::vector<bool> used = nodes_with_edges(graph);
+  std::vector<uint64_t> held_out;
+  for (const NodePair& pair : split.test) {
+    held_out.push_back(key_of(pair));
+    used[pair[0]] = used[pair[1]] = true;
+  }
+  std::ranges::sort(held_out);
+  std::array<std::vector<uint32_t>, 2> ends;
+  for (uint32_t node = 0; node < graph.nodes(); ++node) {
+    for (size_t side = 0; side < 2 && used[node]; ++side) {
+      if (!graph.bipartite() || graph.sides[node] == side) ends[side].push_back(node);
+    }
+  }
+  cpu::Random random(seed, Purpose::kGenerator, 1);
+  std::unordered_set<uint64_t> taken;
+  std::vector<NodePair> pairs;
+  for (size_t tries = 0; pairs.size() < wanted && tries < 20 * wanted + 1000; ++tries) {
+    const NodePair pair{ends[0][random.below(ends[0].size())],
+                        ends[1][random.below(ends[1].size())]};
+    if (pair[0] == pair[1] || has_edge(graph, pair) ||
+        std::ranges::binary_search(held_out, key_of(pair)))
+      continue;
+    if (taken.insert(key_of(pair)).second) pairs.push_back(pair);
+  }
+  if (pairs.size() < 2)
+    throw InputError("the graph is complete, so there is no absent link to tell from a real one");
+  return pairs;
+}
+
+struct Examples {
+  Examples(std::vector<NodePair> links, std::span<const NodePair> absent)
+      : pairs(std::move(links)), real(pairs.size()) {
+    pairs.insert(pairs.end(), absent.begin(), absent.end());
+  }
+  std::vector<NodePair> pairs;
+  size_t real;  ///< The first so many are links.
+};
+
+/// AUC and average precision, with ties sharing their credit.
+MethodScores judge(std::string method, const std::vector<double>& scores, size_t real) {
+  std::vector<std::pair<double, bool>> ranked;
+  for (size_t i = 0; i < scores.size(); ++i) ranked.emplace_back(scores[i], i < real);
+  std::ranges::sort(ranked, std::greater());
+  double area = 0;
+  double precision = 0;
+  double hits = 0;
+  for (size_t first = 0, end = 0; first < ranked.size(); first = end) {
+    double new_hits = 0;
+    for (end = first; end < ranked.size() && !(ranked[end].first < ranked[first].first); ++end)
+      new_hits += ranked[end].second ? 1 : 0;
+    area += (static_cast<double>(end - first) - new_hits) * (hits + new_hits / 2);
+    hits += new_hits;
+    precision += new_hits * hits / static_cast<double>(end);
+  }
+  return {std::move(method), 100 * area / hits / static_cast<double>(scores.size() - real),
+          100 * precision / hits};
+}
+
+constexpr std::array<const char*, 4> kOperators{"hadamard", "average", "l1", "l2"};
+
+Matrix combine(const Array<float>& values, Eigen::Index width, std::span<const NodePair> pairs,
+               size_t how) {
+  Matrix features(pairs.size(), width);
+  for (Eigen::Index i = 0; i < features.rows(); ++i) {
+    const Eigen::Map<const Eigen::RowVectorXf> a(&values[pairs[i][0] * width], width);
+    const Eigen::Map<const Eigen::RowVectorXf> b(&values[pairs[i][1] * width], width);
+    if (how == 0) features.row(i) = a.cwiseProduct(b);
+    if (how == 1) features.row(i) = (a + b) / 2;
+    if (how == 2) features.row(i) = (a - b).cwiseAbs();
+    if (how == 3) features.row(i) = (a - b).cwiseAbs2();
+  }
+  return features;
+}
+
+MethodScores judge_operator(const Array<float>& values, uint32_t width, const Examples& fit,
+                            const Examples& test, size_t how) {
+  constexpr size_t kPiece = 4096;
+  Matrix truth = Matrix::Zero(std::ssize(fit.pairs), 1);
+  truth.topRows(fit.real).setOnes();
+  const Logistic classifier(combine(values, width, fit.pairs, how), truth);
+  std::vector<double> scores;
+  for (size_t first = 0; first < test.pairs.size(); first += kPiece) {
+    const Matrix piece = classifier.scores(combine(
+        values, width,
+        std::span(test.pairs).subspan(first, std::min(kPiece, test.pairs.size() - first)), how));
+    scores.insert(scores.end(), piece.data(), piece.data() + piece.size());
+  }
+  return judge(kOperators[how], scores, test.real);
+}
+
+/// Pairs from different sources are compared, so the source's popularity counts too.
+MethodScores judge_model(const Model& model, const Examples& test) {
+  std::vector<double> scores = score_pairs(model, test.pairs);
+  for (size_t i = 0; i < scores.size(); ++i)
+    scores[i] +=
+        std::log(static_cast<double>(std::max<uint64_t>(model.visits[test.pairs[i][0]], 1)));
+  return judge("model", scores, test.real);
+}
+
+/// Recall and NDCG of the top items, averaged over the left nodes that have a test link.
+std::vector<MethodScores> judge_ranking(const LinkSplit& split, const Model& model, uint32_t top,
+                                        const RunOptions& run, const Monitor& monitor) {
+  const Graph& graph = split.train;
+  std::vector<NodePair> wanted = split.test;
+  std::ranges::sort(wanted);
+  std::vector<uint32_t> users;
+  std::vector<uint32_t> popular;
+  std::vector<uint32_t> links(graph.nodes());
+  for (const NodePair& pair : wanted) {
+    if (users.empty() || users.back() != pair[0]) users.push_back(pair[0]);
+  }
+  for (const uint32_t target : graph.targets) ++links[target];
+  for (uint32_t node = 0; node < graph.nodes(); ++node) {
+    if (graph.sides[node] == 1) popular.push_back(node);
+  }
+  std::ranges::stable_sort(popular, std::greater(), [&](uint32_t node) { return links[node]; });
+
+  std::vector<MethodScores> result{{"model"}, {"popularity"}};
+  const auto add = [&](MethodScores& scores, uint32_t user, std::span<const Match> matches) {
+    const auto truth =
+        std::ranges::equal_range(wanted, user, {}, [](NodePair pair) { return pair[0]; });
+    const double weight = 100.0 / static_cast<double>(users.size());
+    double ideal = 0;
+    for (size_t k = 0; k < std::min<size_t>(top, truth.size()); ++k) ideal += 1 / std::log2(k + 2);
+    for (size_t k = 0; k < matches.size(); ++k) {
+      if (!std::ranges::binary_search(truth, NodePair{user, matches[k].row})) continue;
+      scores.first += weight / static_cast<double>(truth.size());
+      scores.second += weight / std::log2(k + 2) / ideal;
+    }
+  };
+  const auto take = [&](uint32_t user, std::span<const Match> matches) {
+    add(result[0], user, matches);
+    std::vector<Match> unseen;
+    for (size_t i = 0; i < popular.size() && unseen.size() < top; ++i) {
+      if (!has_edge(graph, {user, popular[i]})) unseen.push_back({popular[i], 0});
+    }
+    add(result[1], user, unseen);
+  };
+  recommend(model, graph, users, top, take, run, {.should_stop = monitor.should_stop});
+  return result;
+}
+
+}  // namespace
+
+LinkSplit split_links(const Graph& graph, std::vector<NodePair> test, unsigned threads) {
+  for (NodePair& pair : test) {
+    if (std::max(pair[0], pair[1]) >= graph.nodes())
+      throw InputError("a test pair has no such node");
+    if (graph.bipartite() && graph.sides[pair[0]] == graph.sides[pair[1]])
+      throw InputError("a test pair lies within one side");
+    if (graph.bipartite() && graph.sides[pair[0]] == 1) std::swap(pair[0], pair[1]);
+  }
+  std::erase_if(test, [](NodePair pair) { return pair[0] == pair[1]; });
+  std::ranges::stable_sort(test, {}, key_of);
+  test.erase(std::ranges::unique(test, {}, key_of).begin(), test.end());
+  if (test.empty())
+    throw InputError("there is no link to hold out: each is needed to keep the graph connected");
+  Graph train = filter_edges(graph, graph.directed, threads, [&](uint32_t source, uint32_t target) {
+    return !std::ranges::binary_search(test, key_of({source, target}), {}, key_of);
+  });
+  return {std::move(train), std::move(test)};
+}
+
+LinkSplit split_links(const Graph& graph, double test_share, uint64_t seed, unsigned threads) {
+  validate(LinkOptions{test_share});
+  const std::vector<NodePair> pairs = shuffled(distinct_pairs(graph), kNoNode, seed);
+  Components forest(graph.nodes());
+  std::vector<NodePair> spare;
+  for (const NodePair& pair : pairs) {
+    if (!forest.join(pair[0], pair[1])) spare.push_back(pair);
+  }
+  const auto count = std::min<std::ptrdiff_t>(
+      std::lround(test_share * static_cast<double>(pairs.size())), std::ssize(spare));
+  return split_links(graph, {spare.end() - count, spare.end()}, threads);
+}
+
+LinkScores evaluate_links(const LinkSplit& split, const Model& model, const LinkOptions& options,
+                          const RunOptions& run, const Monitor& monitor) {
+  validate(options);
+  if (model.vectors.rows() != split.train.nodes())
+    throw InputError("the model was not trained on this split");
+  const uint64_t seed = run.seed.value_or(0);
+  const std::vector<NodePair> kept = distinct_pairs(split.train);
+  if (kept.empty()) throw InputError("no link is left to train on");
+  std::vector<NodePair> to_fit = shuffled(kept, kMostToFit, seed + 1);
+  std::vector<NodePair> to_score = shuffled(split.test, kMostToScore, seed + 2);
+  const std::vector<NodePair> absent = absent_pairs(split, to_fit.size() + to_score.size(), seed);
+  const size_t cut = std::clamp<size_t>(
+      absent.size() * to_fit.size() / (to_fit.size() + to_score.size()), 1, absent.size() - 1);
+  const Examples fit(std::move(to_fit), std::span(absent).first(cut));
+  const Examples test(std::move(to_score), std::span(absent).subspan(cut));
+
+  LinkScores result{kept.size(), split.test.size(),
+                    std::vector<MethodScores>(options.baselines ? kOperators.size() : 1),
+                    options.top};
+  const Array<float> values = model.vectors.values();
+  cpu::parallel_for(cpu::resolve_threads(run.threads), result.classification.size(), 1,
+                    [&](uint64_t how, uint64_t, unsigned) {
+                      result.classification[how] =
+                          judge_operator(values, model.vectors.dimensions(), fit, test, how);
+                    });
+  monitor.check_stop();
+  if (split.train.bipartite())
+    result.ranking = judge_ranking(split, model, options.top, run, monitor);
+  if (!options.baselines) return result;
+  result.classification.push_back(judge_model(model, test));
+  const std::vector<Overlap> measured = overlaps(split.train, test.pairs, true, run.threads);
+  for (size_t measure = 0; measure < overlap_measures().size(); ++measure) {
+    std::vector<double> scores(measured.size());
+    std::ranges::transform(measured, scores.begin(),
+                           [=](const Overlap& overlap) { return overlap[measure]; });
+    result.classification.push_back(judge(overlap_measures()[measure], scores, test.real));
+  }
+  return result;
+}
+
+}  // namespace warpwalk

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "common/random.h"
+#include "cpu/dense.h"
+#include "warpwalk/evaluate.h"
+
+namespace warpwalk {
+
+using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+inline std::span<float> values_of(Matrix& matrix) {
+  return {matrix.data(), static_cast<size_t>(matrix.size())};
+}
+inline std::span<const float> values_of(const Matrix& matrix) {
+  return {matrix.data(), static_cast<size_t>(matrix.size())};
+}
+
+/// Eigen's own product is fixed to the oldest instruction set; this one is chosen at run time.
+inline Matrix product(const Matrix& left, const Matrix& right) {
+  Matrix result(left.rows(), right.cols());
+  cpu::multiply(values_of(left), values_of(right), left.cols(), values_of(result));
+  return result;
+}
+
+inline Matrix gather(const Vectors& vectors, std::span<const uint32_t> rows) {
+  Matrix matrix(rows.size(), vectors.dimensions());
+  for (size_t i = 0; i < rows.size(); ++i)
+    vectors.read(rows[i],
+                 values_of(matrix).subspan(i * vectors.dimensions(), vectors.dimensions()));
+  return matrix;
+}
+
+/// The first `wanted` of a keyed permutation of [0, count).
+inline std::vector<uint32_t> sample_of(uint32_t count, uint32_t wanted, uint64_t key) {
+  std::vector<uint32_t> sample(std::min(count, wanted));
+  for (uint32_t i = 0; i < sample.size(); ++i) sample[i] = permute(i, count, mix_bits(key));
+  return sample;
+}
+
+inline Spread spread_of(std::span<const double> values) {
+  const Eigen::Map<const Eigen::ArrayXd> array(values.data(),
+                                               static_cast<Eigen::Index>(values.size()));
+  return {array.mean(), std::sqrt((array - array.mean()).square().mean())};
+}
+
+}  // namespace warpwalk

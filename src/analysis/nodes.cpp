@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/labelled.h"
+#include "analysis/logistic.h"
+#include "cpu/parallel.h"
+#include "graph/bad_value.h"
+#include "graph/name_table.h"
+#include "options/fields.h"
+
+namespace warpwalk {
+namespace {
+
+constexpr uint32_t kMostClasses = 10'000;
+constexpr uint32_t kClassesPerTask = 24;
+
+/// Each entry gets as many labels as it truly has: those that `scores_of` rates highest.
+F1 f1_of(const Labelled& labelled, std::span<const uint32_t> test,
+         const std::function<const float*(size_t)>& scores_of) {
+  Eigen::ArrayXd right = Eigen::ArrayXd::Zero(labelled.class_count());
+  Eigen::ArrayXd guessed_or_true = right;
+  std::vector<uint32_t> order(labelled.class_count());
+  for (size_t i = 0; i < test.size(); ++i) {
+    const std::vector<uint32_t>& truth = labelled.classes[test[i]];
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::partial_sort(order, order.begin() + std::ssize(truth), std::greater(),
+                              [scores = scores_of(i)](uint32_t c) { return scores[c]; });
+    for (size_t k = 0; k < truth.size(); ++k) {
+      ++guessed_or_true[truth[k]];
+      ++guessed_or_true[order[k]];
+      right[order[k]] += static_cast<double>(std::ranges::count(truth, order[k]));
+    }
+  }
+  return {200 * right.sum() / guessed_or_true.sum(), 200 * (right / guessed_or_true.max(1)).mean()};
+}
+
+F1 guess_majority(const Labelled& labelled, std::span<const uint32_t> train,
+                  std::span<const uint32_t> test) {
+  std::vector<float> counts(labelled.class_count());
+  for (const uint32_t entry : train) {
+    for (const uint32_t c : labelled.classes[entry]) ++counts[c];
+  }
+  return f1_of(labelled, test, [&](size_t) { return counts.data(); });
+}
+
+}  // namespace
+
+Labelled::Labelled(const Labels& labels, const Names& names) {
+  const std::vector<uint32_t> row_of = match_names(labels.names, names);
+  std::vector<uint32_t> entry_of(row_of.size(), kNoNode);
+  std::vector<uint32_t> class_of(labels.classes.size(), kNoNode);
+  for (const auto& [name, label] : labels.pairs) {
+    if (row_of.at(name) == kNoNode) continue;
+    if (entry_of[name] == kNoNode) {
+      entry_of[name] = size();
+      rows.push_back(row_of[name]);
+      classes.emplace_back();
+    }
+    if (class_of.at(label) == kNoNode) {
+      class_of[label] = class_count();
+      class_rows.push_back(label);
+    }
+    if (std::ranges::count(classes[entry_of[name]], class_of[label]) == 0)
+      classes[entry_of[name]].push_back(class_of[label]);
+  }
+  missing = static_cast<uint32_t>(std::ranges::count(row_of, kNoNode));
+  if (labels.pairs.empty() || names.size() == 0)
+    throw InputError("there are no labels, or no vectors");
+  if (rows.empty()) {
+    throw InputError(
+        fmt::format("no labelled name has a vector: the labels have names such as {}, and the "
+                    "vectors such as {}",
+                    in_quotes(labels.names[0]), in_quotes(names[0])));
+  }
+  if (class_count() < 2)
+    throw InputError(fmt::format("the labels have only one class, {}",
+                                 in_quotes(labels.classes[class_rows[0]])));
+}
+
+F1 classify(const Vectors& vectors, const Labelled& labelled, std::span<const uint32_t> train,
+            std::span<const uint32_t> test, unsigned threads) {
+  const auto features_of = [&](std::span<const uint32_t> entries) {
+    std::vector<uint32_t> rows(entries.size());
+    std::ranges::transform(entries, rows.begin(),
+                           [&](uint32_t entry) { return labelled.rows[entry]; });
+    return gather(vectors, rows);
+  };
+  const Matrix known = features_of(train);
+  const Matrix unknown = features_of(test);
+  Matrix scores(test.size(), labelled.class_count());
+  const uint32_t grain =
+      divide_up(labelled.class_count(), divide_up(labelled.class_count(), kClassesPerTask));
+  cpu::parallel_for(
+      threads, labelled.class_count(), grain, [&](uint64_t begin, uint64_t end, unsigned) {
+        const auto first = static_cast<Eigen::Index>(begin);
+        Matrix truth = Matrix::Zero(known.rows(), static_cast<Eigen::Index>(end - begin));
+        for (Eigen::Index i = 0; i < truth.rows(); ++i) {
+          for (const uint32_t c : labelled.classes[train[i]]) {
+            if (c >= begin && c < end) truth(i, c - first) = 1;
+          }
+        }
+        scores.middleCols(first, truth.cols()) = Logistic(known, truth).scores(unknown);
+      });
+  return f1_of(labelled, test,
+               [&](size_t i) { return scores.data() + i * labelled.class_count(); });
+}
+
+NodeScores evaluate_nodes(const Vectors& vectors, const Labels& labels,
+                          const ClassifyOptions& options, const Monitor& monitor) {
+  validate(options);
+  const Labelled labelled(labels, vectors.names());
+  if (labelled.class_count() > kMostClasses || labelled.class_count() == labelled.size()) {
+    throw InputError(
+        fmt::format("{} nodes have {} classes; each class needs several nodes, and the limit is {}",
+                    labelled.size(), labelled.class_count(), kMostClasses));
+  }
+  if (labelled.missing > 0)
+    monitor.note(
+        fmt::format("{} labelled nodes have no vector, and are left out", labelled.missing));
+  const uint32_t used =
+      std::min(labelled.size(), options.max_nodes == 0 ? kNoNode : std::max(options.max_nodes, 2U));
+  if (used < labelled.size())
+    monitor.note(fmt::format("each repeat samples {} of {} labelled nodes; --max-nodes 0 takes all",
+                             used, labelled.size()));
+  if (used < 2) throw InputError("only one labelled node has a vector");
+  const unsigned threads = cpu::resolve_threads(options.threads);
+  const unsigned inner = std::min(threads, divide_up(labelled.class_count(), kClassesPerTask));
+  NodeScores result{labelled.size(), labelled.class_count(), labelled.missing};
+  for (const double share : options.train_shares) {
+    monitor.check_stop();
+    const auto cut = std::clamp<size_t>(std::lround(share * used), 1, used - 1);
+    std::array<std::vector<double>, 4> scores;
+    scores.fill(std::vector<double>(options.repeats));
+    cpu::parallel_for(
+        threads / inner, options.repeats, 1, [&](uint64_t repeat, uint64_t, unsigned) {
+          const std::vector<uint32_t> order =
+              sample_of(labelled.size(), used, mix_bits(options.seed) + repeat);
+          const auto train = std::span(order).first(cut);
+          const auto test = std::span(order).subspan(cut);
+          const F1 learned = classify(vectors, labelled, train, test, inner);
+          const F1 majority = guess_majority(labelled, train, test);
+          for (size_t i = 0; i < scores.size(); ++i)
+            scores[i][repeat] =
+                std::array{learned.micro, learned.macro, majority.micro, majority.macro}[i];
+        });
+    result.shares.push_back({share, spread_of(scores[0]), spread_of(scores[1]),
+                             spread_of(scores[2]).mean, spread_of(scores[3]).mean});
+  }
+  return result;
+}
+
+}  // namespace warpwalk

@@ -1,0 +1,79 @@
+#include <filesystem>
+
+#include "cli/console.h"
+#include "cli/results.h"
+#include "io/rows.h"
+#include "train/device.h"
+
+namespace warpwalk::cli {
+namespace {
+
+struct EvaluateLinks {
+  GraphInput graph;
+  std::string test;
+  std::string split_folder;
+  LinkOptions options;
+  TrainOptions training;
+  DriverOptions driver;
+  bool json = false;
+  Console console;
+
+  void save(const LinkSplit& split) const {
+    std::error_code ignored;
+    std::filesystem::create_directories(split_folder, ignored);
+    std::string text;
+    for (const NodePair& pair : split.test) {
+      append_field(text, split.train.names[pair[0]], ' ');
+      append_field(text += ' ', split.train.names[pair[1]], ' ');
+      text += '\n';
+    }
+    write_graph(split.train, split_folder + "/train.txt", driver.threads);
+    write_file(split_folder + "/test.txt", text);
+  }
+
+  void run(const Command& command) {
+    validate(options);
+    validate(training);
+    if (!test.empty() && command.was_given("--test-share"))
+      throw InputError("--test-share has no use with --test");
+    std::vector<std::string> inputs = graph.paths;
+    inputs.push_back(test);
+    if (!split_folder.empty())
+      check_distinct(inputs, {split_folder + "/train.txt", split_folder + "/test.txt"});
+    const Monitor monitor = console.monitor();
+    const Graph whole = graph.read(driver.threads, monitor);
+    const uint64_t seed = *(driver.seed = driver.seed ? *driver.seed : random_seed());
+    const LinkSplit split =
+        test.empty()
+            ? split_links(whole, options.test_share, seed, driver.threads)
+            : split_links(whole, read_pairs(test, whole.names, graph.options), driver.threads);
+    if (!split_folder.empty()) save(split);
+    Json results = json_of(evaluate_links(split, train(split.train, training, driver, monitor),
+                                          options, driver, monitor));
+    results["seed"] = seed;
+    print_results(results, json);
+  }
+};
+
+}  // namespace
+
+void add_evaluate_links(const Command& evaluate) {
+  const Command command = evaluate.add_command(
+      "links", "Hold links out, train on the rest, and score beside simple baselines",
+      "evaluate links edges.txt --test-share 0.2");
+  const auto state = std::make_shared<EvaluateLinks>();
+  command.add_fields(
+      fields_of(state->options) +
+      Fields{{"test", &state->test, "Hold out these pairs"},
+             {"save_split", &state->split_folder, "Write train.txt and test.txt to this folder"},
+             json_field(state->json)});
+  state->console.add_to(command);
+  command.add_fields(
+      without(fields_of(state->training), {"aggregate"}) +
+          only(fields_of(state->driver), {"device", "threads", "seed", "deterministic"}),
+      "Training");
+  state->graph.add_to(command);
+  command.on_run([state, command] { state->run(command); });
+}
+
+}  // namespace warpwalk::cli

@@ -1,0 +1,62 @@
+#include "warpwalk/report.h"
+
+#include <filesystem>
+
+#include "cli/console.h"
+#include "io/input.h"
+#include "io/output.h"
+#include "train/warm_start.h"
+
+namespace warpwalk::cli {
+namespace {
+
+struct Report {
+  std::string vectors;
+  std::string output;
+  std::string stats;
+  GraphInput graph;
+  LabelInput labels;
+  ReportOptions options;
+  Console console;
+
+  void run(const Command& command) {
+    validate(options);
+    check_distinct({vectors, stats, labels.path}, {output});
+    check_distinct(graph.paths, {output});
+    Output::check(output);
+    if (!command.was_given("--title")) options.title = std::filesystem::path(vectors).filename();
+    const Monitor monitor = console.monitor();
+    const Labels truth = labels.read();
+    const Graph read = graph.paths.empty() ? Graph() : graph.read(options.threads, monitor);
+    ReportExtras extras{graph.paths.empty() ? nullptr : &read,
+                        labels.path.empty() ? nullptr : &truth};
+    if (!stats.empty()) {
+      extras.stats = Input(stats).peek(1 << 20);
+    } else if (is_saved_model(vectors)) {
+      extras.stats = SavedModel(vectors).summary();
+    }
+    const Vectors loaded = read_vectors(vectors, options.threads);
+    finish_cleanly();
+    write_report(loaded, output, extras, options, monitor);
+  }
+};
+
+}  // namespace
+
+void add_report(const Command& root) {
+  const Command command =
+      root.add_command("report", "One HTML page with a map of the vectors",
+                       "report saved.model --graph edges.txt --labels labels.txt -o report.html");
+  const auto state = std::make_shared<Report>();
+  command.add_argument("VECTORS", state->vectors, "Vectors in any format, or a saved model");
+  command.add_argument("-o,--output", state->output, "The page");
+  state->labels.add_to(command, false);
+  command.add_fields(Fields{{"stats", &state->stats,
+                             "What `train --stats` wrote, for the loss curve and settings"}} +
+                     fields_of(state->options));
+  state->console.add_to(command);
+  state->graph.add_to(command, false);
+  command.on_run([state, command] { state->run(command); });
+}
+
+}  // namespace warpwalk::cli

@@ -1,0 +1,67 @@
+#include "graph/lookup.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <numeric>
+#include <utility>
+
+#include "graph/bad_value.h"
+
+namespace warpwalk {
+namespace {
+
+constexpr size_t kComparedBytes = 64;
+
+/// Levenshtein's distance, or `bound` once it cannot be less.
+size_t edit_distance(std::string_view a, std::string_view b, size_t bound) {
+  if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= bound) return bound;
+  std::array<size_t, kComparedBytes + 1> row{};
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      diagonal = std::exchange(
+          row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+    }
+    if (*std::min_element(row.begin(), row.begin() + b.size() + 1) >= bound) return bound;
+  }
+  return row[b.size()];
+}
+
+/// Long names, such as IRIs, differ at their ends.
+std::string comparable(std::string_view name) {
+  std::string end(name.substr(name.size() - std::min(name.size(), kComparedBytes)));
+  for (char& c : end) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return end;
+}
+
+}  // namespace
+
+uint32_t Lookup::row(std::string_view name, std::string_view side) const {
+  uint32_t found = table_.find(name);
+  if (found == kNoNode) found = table_.find(std::string(side).append(name));
+  if (found != kNoNode) return found;
+  const std::string wanted = comparable(name);
+  std::array<std::pair<size_t, uint32_t>, 3> closest;
+  closest.fill({kComparedBytes + 1, kNoNode});
+  for (uint32_t id = 0; id < table_.size(); ++id) {
+    const std::string other = comparable(table_.name(id));
+    const size_t distance = wanted.size() > 2 && other.ends_with(wanted)
+                                ? 1
+                                : edit_distance(wanted, other, closest.back().first);
+    if (distance >= closest.back().first) continue;
+    closest.back() = {distance, id};
+    std::ranges::sort(closest);
+  }
+  std::vector<std::string> shown;
+  for (const auto& [distance, id] : closest) {
+    if (id != kNoNode) shown.push_back(in_quotes(table_.name(id)));
+  }
+  throw BadValue(fmt::format("there is no {} {}; the closest are {}", what_, in_quotes(name),
+                             fmt::join(shown, ", ")));
+}
+
+}  // namespace warpwalk

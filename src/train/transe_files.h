@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/safetensors.h"
+#include "warpwalk/transe.h"
+
+namespace warpwalk {
+
+inline constexpr const char* kTransE = "transe";
+/// Before the names of the tables that scored best on the validation set.
+inline constexpr const char* kBestPrefix = "best.";
+
+TensorSource triples_tensor(std::span<const Triple> triples);
+
+}  // namespace warpwalk
