@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(warpwalk VERSION 0.1.0 LANGUAGES CXX)
 
 option(WARPWALK_CUDA "Build the CUDA back end, if the toolkit is found" ON)
+option(WARPWALK_PYTHON "Build the Python module" OFF)
+option(WARPWALK_FUZZ "Build the fuzzer; see scripts/fuzz.sh" OFF)
 option(WARPWALK_TESTS "Build the tests and benchmarks" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -31,7 +33,7 @@ target_link_libraries(warpwalk_internal INTERFACE warpwalk_dependencies)
 
 file(GLOB host_sources CONFIGURE_DEPENDS
   kernels/cpu/*.cpp src/options/*.cpp src/graph/*.cpp src/io/*.cpp src/train/*.cpp
-  src/analysis/*.cpp)
+  src/analysis/*.cpp src/collection/*.cpp)
 add_library(warpwalk_host OBJECT ${host_sources})
 target_link_libraries(warpwalk_host PUBLIC warpwalk_internal)
 
@@ -52,9 +54,14 @@ else()
 endif()
 target_link_libraries(warpwalk_device PUBLIC warpwalk_internal)
 
-add_library(warpwalk STATIC $<TARGET_OBJECTS:warpwalk_host> $<TARGET_OBJECTS:warpwalk_device>)
-target_include_directories(warpwalk PUBLIC include)
-target_link_libraries(warpwalk PRIVATE warpwalk_device)
+# Shared, so that a user's program needs neither nvcc nor anything that we link.
+add_library(warpwalk_library SHARED)
+add_library(warpwalk::warpwalk ALIAS warpwalk_library)
+set_target_properties(warpwalk_library PROPERTIES OUTPUT_NAME warpwalk EXPORT_NAME warpwalk
+  LINKER_LANGUAGE CXX SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(warpwalk_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(warpwalk_library INTERFACE cxx_std_20)
+target_link_libraries(warpwalk_library PRIVATE warpwalk_host warpwalk_device)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(FILTER command_sources EXCLUDE REGEX "main.cpp$")
@@ -63,9 +70,21 @@ target_link_libraries(warpwalk_commands PUBLIC warpwalk_internal PRIVATE CLI11::
 
 add_executable(warpwalk_cli src/cli/main.cpp)
 set_target_properties(warpwalk_cli PROPERTIES OUTPUT_NAME warpwalk)
-target_link_libraries(warpwalk_cli PRIVATE warpwalk_commands warpwalk)
+target_link_libraries(warpwalk_cli PRIVATE warpwalk_commands warpwalk_host warpwalk_device)
+
+if(WARPWALK_PYTHON)
+  add_subdirectory(src/python)
+endif()
+if(NOT SKBUILD)
+  include(cmake/Install.cmake)
+endif()
 
 if(WARPWALK_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()
+if(WARPWALK_FUZZ)
+  add_executable(fuzz_readers tests/fuzz/readers.cpp)
+  target_link_libraries(fuzz_readers PRIVATE warpwalk_host warpwalk_device -fsanitize=fuzzer)
 endif()

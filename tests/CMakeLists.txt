@@ -14,7 +14,7 @@ target_link_libraries(device_tests PUBLIC test_support)
 file(GLOB host_test_sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER host_test_sources EXCLUDE REGEX "tests/(kernels|emulator)/")
 add_executable(warpwalk_tests ${host_test_sources} support/real_devices.cpp)
-target_link_libraries(warpwalk_tests PRIVATE device_tests test_support warpwalk)
+target_link_libraries(warpwalk_tests PRIVATE device_tests test_support warpwalk_host warpwalk_device)
 gtest_discover_tests(warpwalk_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
   PROPERTIES ENVIRONMENT WARPWALK_FIXTURES=${CMAKE_CURRENT_SOURCE_DIR}/fixtures)
 

@@ -74,7 +74,7 @@ inline Graph read_graph(const std::string& path, const ReadOptions& options = {}
 /// Edge i joins rows `ends[2 * i]` and `ends[2 * i + 1]` of `names`. `weights` may be empty.
 /// Repeats, direction and weights follow the same rules and options as in a file.
 Graph make_graph(const Names& names, std::span<const std::uint32_t> ends,
-                 std::span<const float> weights = {}, const ReadOptions& options = {},
+                 std::span<const double> weights = {}, const ReadOptions& options = {},
                  unsigned threads = 0, const Monitor& monitor = {});
 
 /// Throws InputError now if `write_graph` could not make the file.

@@ -20,6 +20,8 @@ struct TrainOptions : WalkOptions {
   double weight_decay = 0.013;
   double context_share =
       0.25;  ///< A node's vector is its input row plus this much of its context row.
+  std::string precision = "fp32";  ///< Or "fp16", which halves the tables; sums stay in fp32.
+  std::string device_memory;       ///< A cap such as "8G". Rows that do not fit stay on the host.
   std::string aggregate = "mean";  ///< How new nodes start under `init`: mean, max or sum.
 };
 

@@ -37,12 +37,12 @@ KnowledgeGraph make_knowledge_graph(Names entities, Names relations, std::vector
 
 struct TransEOptions {
   std::uint32_t dimensions = 256;
-  std::uint32_t epochs = 60;
+  std::uint32_t epochs = 40;
   std::uint32_t norm = 1;
   std::string loss = "self-adversarial";  ///< Or "margin", which keeps entities at length 1.
   std::optional<double> margin;           ///< Unset: what suits the loss and the norm.
-  double temperature = 1;
-  double learning_rate = 0.1;
+  double temperature = 2;
+  double learning_rate = 0.15;
 };
 
 struct TransEModel {

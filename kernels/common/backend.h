@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/anonymous.h"
 #include "common/search.h"
 #include "common/skipgram.h"
 #include "common/triples.h"
@@ -33,6 +34,18 @@ struct Concurrency {
   bool deterministic = false;
 };
 
+/// What a GPU may use for skip-gram.
+struct DeviceRoom {
+  uint64_t batch_tokens = UINT32_MAX;
+  uint32_t cached_rows = 0;          ///< Of each table, if the tables are on the host.
+  std::span<const uint64_t> visits;  ///< Per node, to choose the rows that stay cached.
+};
+
+/// Batches of walks take at most a sixteenth of a GPU's memory.
+inline uint64_t batch_tokens_within(uint64_t device_bytes) {
+  return lesser<uint64_t>(device_bytes / 320, 1 << 23);
+}
+
 class WalkEngine {
  public:
   virtual ~WalkEngine() = default;
@@ -47,6 +60,10 @@ class WalkEngine {
   virtual void count_visits(uint64_t first, uint32_t count) = 0;
   /// The counts so far, per node. The next count starts from zero.
   virtual std::vector<uint64_t> take_visits() = 0;
+  /// Counts the anonymous patterns of `walks` walks from each group that is not empty. `counts`
+  /// comes in zeroed, with a row for each group.
+  virtual void count_patterns(std::span<const StartGroup> groups, uint32_t walks,
+                              std::span<uint32_t> counts) = 0;
 };
 
 /// Training calls may return early, and then report work that an earlier call began.
@@ -79,13 +96,16 @@ class Backend {
  public:
   virtual ~Backend() = default;
   virtual std::string name() const = 0;
+  /// What a GPU can still allocate; zero for the CPU, which has no memory of its own.
+  virtual uint64_t free_memory() const = 0;
   virtual std::unique_ptr<Table> make_table(uint32_t rows, uint32_t dimensions,
                                             TableStart start) = 0;
   /// The plan's arrays are in host memory.
   virtual std::unique_ptr<WalkEngine> make_walks(const WalkPlan& plan) = 0;
   /// The plan's tables come from `make_table`; its noise and offsets are in host memory.
   virtual std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan,
-                                                        Concurrency concurrency) = 0;
+                                                        Concurrency concurrency,
+                                                        DeviceRoom room) = 0;
   /// The plan's tables come from `make_table`; its triples are in host memory.
   virtual std::unique_ptr<TripleEngine> make_triples(const TriplePlan& plan,
                                                      Concurrency concurrency) = 0;

@@ -18,6 +18,8 @@ struct SkipGramPlan {
   uint64_t seed = 0;
   float negatives = 0;
   float decay = 0;
+  uint32_t nodes = 0;
+  const uint32_t* slots = nullptr;  ///< Per node: its row, where the tables are a cache.
 };
 
 /// A negative before its look-up, so that a CPU can prefetch in between.
@@ -36,8 +38,8 @@ WW_HOST_DEVICE void draw_negatives(const SkipGramPlan& plan, uint64_t stream, ui
                                    uint32_t pair, NegativeDraw* draws) {
   const RandomBlock bits =
       random_block<Philox>(plan.seed, Purpose::kNegatives, mix_bits(stream) + tile, pair);
-  draws[0] = {scale_below(bits.a, plan.contexts.rows), bits.b};
-  draws[1] = {scale_below(bits.c, plan.contexts.rows), bits.d};
+  draws[0] = {scale_below(bits.a, plan.nodes), bits.b};
+  draws[1] = {scale_below(bits.c, plan.nodes), bits.d};
 }
 
 /// The weight of a column drawn `draws` times as a negative, per unit of a centre's pair weight.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "common/half.h"
 #include "common/random.h"
 
 namespace warpwalk {
@@ -12,14 +13,22 @@ namespace warpwalk {
 inline constexpr uint32_t kRowMultiple = 16;
 
 struct TableView {
-  float* values = nullptr;
+  void* values = nullptr;
   float* accumulators = nullptr;  ///< Per row: the sum so far of its gradients' mean squares.
   uint32_t rows = 0;
   uint32_t dimensions = 0;
   uint32_t stride = 0;
+  bool half = false;         ///< Whether the values are `Half`, and not float.
   bool unit_length = false;  ///< Whether a row is scaled back to length 1 after each step.
 
-  WW_HOST_DEVICE float* row(uint32_t index) const { return values + uint64_t{index} * stride; }
+  WW_HOST_DEVICE uint32_t row_bytes() const { return stride * (half ? 2 : 4); }
+  WW_HOST_DEVICE char* row_start(uint32_t index) const {
+    return static_cast<char*>(values) + uint64_t{index} * row_bytes();
+  }
+  template <class Value = float>
+  WW_HOST_DEVICE Value* row(uint32_t index) const {
+    return static_cast<Value*>(values) + uint64_t{index} * stride;
+  }
 };
 
 /// Values start uniform in +-`spread`.
@@ -27,6 +36,13 @@ struct TableStart {
   uint64_t seed = 0;
   float spread = 0;
   float accumulator = 0;
+  bool half = false;
+  bool on_host = false;  ///< For a GPU: in pinned host memory, to be trained through a cache.
+
+  /// A view with no memory yet.
+  TableView shape(uint32_t rows, uint32_t dimensions) const {
+    return {nullptr, nullptr, rows, dimensions, round_up(dimensions, kRowMultiple), half};
+  }
 };
 
 /// Sets values [4 * quad, 4 * quad + 4) of a row.
@@ -37,7 +53,12 @@ WW_HOST_DEVICE void start_quad(const TableView& table, const TableStart& start, 
   if (start.spread != 0) bits = random_block<Philox>(start.seed, Purpose::kInitialRow, row, quad);
   const auto set = [&](uint32_t column, uint32_t word) {
     const bool random = column < table.dimensions && start.spread != 0;
-    table.row(row)[column] = random ? (2 * unit_float(word) - 1) * start.spread : 0;
+    const float value = random ? (2 * unit_float(word) - 1) * start.spread : 0;
+    if (table.half) {
+      table.row<Half>(row)[column] = to_half(value);
+    } else {
+      table.row(row)[column] = value;
+    }
   };
   set(4 * quad, bits.a);
   set(4 * quad + 1, bits.b);

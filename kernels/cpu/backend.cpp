@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/host_rows.h"
 #include "cpu/buffer.h"
 #include "cpu/parallel.h"
 #include "cpu/philox.h"
@@ -16,13 +17,13 @@
 namespace warpwalk::cpu {
 namespace {
 
-class HostTable final : public Table {
+class HostTable final : public HostRows {
  public:
   HostTable(uint32_t rows, uint32_t dimensions, TableStart start, unsigned threads)
-      : values_(uint64_t{rows} * round_up(dimensions, kRowMultiple)),
-        accumulators_(rows),
-        view_{values_.data(), accumulators_.data(), rows, dimensions,
-              round_up(dimensions, kRowMultiple)} {
+      : values_(uint64_t{rows} * start.shape(rows, dimensions).row_bytes()), accumulators_(rows) {
+    view_ = start.shape(rows, dimensions);
+    view_.values = values_.data();
+    view_.accumulators = accumulators_.data();
     parallel_for(threads, rows, 4096, [&](uint64_t begin, uint64_t end, unsigned) {
       for (auto row = static_cast<uint32_t>(begin); row < end; ++row) {
         for (uint32_t quad = 0; 4 * quad < dimensions; ++quad) {
@@ -32,32 +33,9 @@ class HostTable final : public Table {
     });
   }
 
-  TableView view() const override { return view_; }
-
-  void read_rows(uint32_t first, std::span<float> values) const override {
-    for (size_t at = 0; at < values.size(); at += view_.dimensions) {
-      std::copy_n(view_.row(first++), view_.dimensions, &values[at]);
-    }
-  }
-
-  void write_rows(uint32_t first, std::span<const float> values) override {
-    for (size_t at = 0; at < values.size(); at += view_.dimensions) {
-      std::copy_n(&values[at], view_.dimensions, view_.row(first++));
-    }
-  }
-
-  void read_accumulators(uint32_t first, std::span<float> values) const override {
-    std::copy_n(view_.accumulators + first, values.size(), values.begin());
-  }
-
-  void write_accumulators(uint32_t first, std::span<const float> values) override {
-    std::ranges::copy(values, view_.accumulators + first);
-  }
-
  private:
-  Buffer<float> values_;
+  Buffer<char> values_;
   Buffer<float> accumulators_;
-  TableView view_;
 };
 
 class HostBackend final : public Backend {
@@ -68,6 +46,8 @@ class HostBackend final : public Backend {
     return fmt::format("cpu ({}, {} thread{})", simd_name(), threads_, threads_ == 1 ? "" : "s");
   }
 
+  uint64_t free_memory() const override { return 0; }
+
   std::unique_ptr<Table> make_table(uint32_t rows, uint32_t dimensions, TableStart start) override {
     return std::make_unique<HostTable>(rows, dimensions, start, threads_);
   }
@@ -76,8 +56,8 @@ class HostBackend final : public Backend {
     return make_walk_engine(plan, threads_);
   }
 
-  std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan,
-                                                Concurrency concurrency) override {
+  std::unique_ptr<SkipGramEngine> make_skipgram(const SkipGramPlan& plan, Concurrency concurrency,
+                                                DeviceRoom /*room*/) override {
     if (concurrency.deterministic) return make_rounds(plan, threads_, concurrency.in_flight);
     return make_hogwild(plan, std::min(threads_, concurrency.in_flight));
   }

@@ -4,9 +4,11 @@
 
 #include <cstddef>
 #include <memory>
-#include <new>
+
 #include <span>
 #include <type_traits>
+
+#include "cpu/memory.h"
 
 namespace warpwalk::cpu {
 
@@ -18,12 +20,12 @@ class Buffer {
 
  public:
   Buffer() = default;
-  explicit Buffer(std::size_t count) {
+  /// `on_disk` is as for `map_pages`.
+  explicit Buffer(std::size_t count, bool on_disk = false) {
     if (count == 0) return;
     const std::size_t bytes = count * sizeof(T);
-    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) throw std::bad_alloc();
-    madvise(pages, bytes, MADV_HUGEPAGE);
+    void* pages = map_pages(bytes, on_disk);
+    if (!on_disk) madvise(pages, bytes, MADV_HUGEPAGE);
     pages_ = {static_cast<T*>(pages), Unmap{bytes, count}};
   }
 
@@ -34,13 +36,8 @@ class Buffer {
 
   /// Keeps the first `count` elements, and gives the pages after them back to the system.
   void shrink(std::size_t count) {
-    constexpr std::size_t kPage = 1 << 16;
-    Unmap& extent = pages_.get_deleter();
-    const std::size_t kept = (count * sizeof(T) / kPage + 1) * kPage;
-    if (kept < extent.bytes) {
-      madvise(reinterpret_cast<char*>(data()) + kept, extent.bytes - kept, MADV_DONTNEED);
-    }
-    extent.count = count;
+    release_pages(data() + count, (size() - count) * sizeof(T), false);
+    pages_.get_deleter().count = count;
   }
 
  private:

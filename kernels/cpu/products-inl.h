@@ -46,11 +46,11 @@ HWY_INLINE Words round_product(Floats a, Floats b) {
 }
 
 /// Two vectors of a row, from `at` on, in fixed point. Every row gets the same order of lanes.
-HWY_INLINE Shorts to_fixed(const float* row, size_t at, size_t stride) {
+template <class Value>
+HWY_INLINE Shorts to_fixed(const Value* row, size_t at, size_t stride) {
   const Floats one = hn::Set(kFloats, kFixedOne);
-  const Floats low = at < stride ? hn::Load(kFloats, row + at) : hn::Zero(kFloats);
-  const Floats high =
-      at + kLanes < stride ? hn::Load(kFloats, row + at + kLanes) : hn::Zero(kFloats);
+  const Floats low = at < stride ? load_floats(row + at) : hn::Zero(kFloats);
+  const Floats high = at + kLanes < stride ? load_floats(row + at + kLanes) : hn::Zero(kFloats);
   return hn::ReorderDemote2To(kShorts, round_product(low, one), round_product(high, one));
 }
 

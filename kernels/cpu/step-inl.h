@@ -19,6 +19,31 @@ constexpr hn::ScalableTag<float> kFloats;
 using Floats = hn::Vec<decltype(kFloats)>;
 constexpr size_t kLanes = hn::MaxLanes(kFloats);
 
+HWY_INLINE Floats load_floats(const float* values) { return hn::Load(kFloats, values); }
+
+constexpr hn::Rebind<hwy::float16_t, decltype(kFloats)> kHalves;
+
+HWY_INLINE Floats load_floats(const Half* values) {
+  return hn::PromoteTo(kFloats,
+                       hn::LoadU(kHalves, reinterpret_cast<const hwy::float16_t*>(values)));
+}
+
+HWY_INLINE void add_step(float* values, Floats factor, Floats gradient) {
+  hn::Store(hn::MulAdd(factor, gradient, load_floats(values)), kFloats, values);
+}
+
+/// `add_stochastically`, for a vector.
+HWY_INLINE void add_step(Half* values, Floats factor, Floats gradient) {
+  const hn::RebindToUnsigned<decltype(kFloats)> words;
+  const Floats step = hn::Mul(factor, gradient);
+  const auto dither =
+      hn::ShiftRight<19>(hn::Mul(hn::BitCast(words, step), hn::Set(words, kDitherFactor)));
+  const auto sum = hn::Add(hn::BitCast(words, hn::Add(load_floats(values), step)), dither);
+  hn::StoreU(
+      hn::DemoteTo(kHalves, hn::BitCast(kFloats, hn::AndNot(hn::Set(words, kBitsBelowHalf), sum))),
+      kHalves, reinterpret_cast<hwy::float16_t*>(values));
+}
+
 HWY_INLINE float lane_sum(Floats values) { return hn::GetLane(hn::SumOfLanes(kFloats, values)); }
 
 HWY_INLINE float sum_of_squares(const float* row, size_t stride) {
@@ -34,13 +59,13 @@ HWY_INLINE float next_scale(const TableView& table, uint32_t node, float mean_sq
   return adagrad_scale(rate, table.accumulators[node] += mean_square);
 }
 
-HWY_INLINE void add_scaled(float* row, const float* gradient, size_t stride, float scale) {
+template <class Value>
+HWY_INLINE void add_scaled(Value* row, const float* gradient, size_t stride, float scale) {
   if (scale == 0) return;
   const Floats factor = hn::Set(kFloats, scale);
   for (size_t line = 0; line < stride; line += kRowMultiple) {
     for (size_t at = line; at < line + kRowMultiple; at += kLanes) {
-      hn::Store(hn::MulAdd(factor, hn::Load(kFloats, gradient + at), hn::Load(kFloats, row + at)),
-                kFloats, row + at);
+      add_step(row + at, factor, load_floats(gradient + at));
     }
   }
 }

@@ -23,6 +23,7 @@ constexpr float kLog2E = std::numbers::log2e_v<float>;
 constexpr size_t kMostPairs = 6;  // Twelve sums fit the sixteen registers of AVX2.
 constexpr size_t kMostVectors = kLanes >= 16 ? 4 : 2;
 
+template <class Value>
 class TileKernel {
  public:
   TileKernel(const TileJob& job, TileScratch& scratch)
@@ -105,13 +106,14 @@ class TileKernel {
     if (nodes_.measures_loss) tally_.loss_weight = total;
   }
 
-  float* row_or_zeros(const TableView& table, size_t index, size_t count) const {
-    return index < count ? table.row(nodes_.node[index]) : scratch_.zero_row.data();
+  Value* row_or_zeros(const TableView& table, size_t index, size_t count) const {
+    return index < count ? table.row<Value>(nodes_.node[index])
+                         : reinterpret_cast<Value*>(scratch_.zero_row.data());
   }
 
   HWY_NOINLINE void load_centres() {
     for (size_t first = 0; first < nodes_.centres; first += kLanes) {
-      const float* rows[kLanes];
+      const Value* rows[kLanes];
       for (size_t i = 0; i < kLanes; ++i) {
         rows[i] = row_or_zeros(plan_.inputs, first + i, nodes_.centres);
       }
@@ -138,8 +140,8 @@ class TileKernel {
 
   HWY_NOINLINE void load_columns() {
     for (size_t column = 0; column < nodes_.columns; column += 2) {
-      const float* even_row = row_or_zeros(plan_.contexts, column, nodes_.columns);
-      const float* odd_row = row_or_zeros(plan_.contexts, column + 1, nodes_.columns);
+      const Value* even_row = row_or_zeros(plan_.contexts, column, nodes_.columns);
+      const Value* odd_row = row_or_zeros(plan_.contexts, column + 1, nodes_.columns);
       int32_t* pairs = &scratch_.column_pairs[column / 2 * pair_words_];
       int32_t* words = &scratch_.column_words[column / 2 * pair_words_];
       for (size_t at = 0; at < width_; at += 2 * kLanes) {
@@ -262,7 +264,7 @@ class TileKernel {
   }
 
   struct Group {
-    float* rows[kGroupRows];
+    Value* rows[kGroupRows];
     float decays[kGroupRows];
     Floats squares[kGroupRows];
     float* gradients;
@@ -270,7 +272,7 @@ class TileKernel {
 
   /// A group's step waits until the next group's products are done, which hides its square roots.
   struct Step {
-    float* rows[kGroupRows]{};
+    Value* rows[kGroupRows]{};
     float scales[kGroupRows]{};
     const float* gradients = nullptr;
   };
@@ -322,9 +324,9 @@ class TileKernel {
       for (size_t i = 0; i < kGroupRows * kVectors; ++i) {
         const size_t r = i / kVectors;
         const size_t place = at + i % kVectors * kLanes;
-        const Floats gradient = hn::NegMulAdd(hn::Set(kFloats, group.decays[r]),
-                                              hn::Load(kFloats, group.rows[r] + place),
-                                              hn::ConvertTo(kFloats, sums[r][i % kVectors]));
+        const Floats gradient =
+            hn::NegMulAdd(hn::Set(kFloats, group.decays[r]), load_floats(group.rows[r] + place),
+                          hn::ConvertTo(kFloats, sums[r][i % kVectors]));
         group.squares[r] = hn::MulAdd(gradient, gradient, group.squares[r]);
         hn::Store(gradient, kFloats, group.gradients + r * stride + place);
       }
@@ -341,8 +343,9 @@ class TileKernel {
       const bool centre = prefetched_ < next->centres;
       const TableView& table = centre ? plan_.inputs : plan_.contexts;
       const uint32_t node = next->node[centre ? prefetched_ : prefetched_ - next->centres];
-      const float* row = table.row(node);
-      for (size_t at = 0; at < stride_; at += kRowMultiple) __builtin_prefetch(row + at, 0, 2);
+      const Value* row = table.row<Value>(node);
+      for (size_t at = 0; at < stride_; at += 64 / sizeof(Value))
+        __builtin_prefetch(row + at, 0, 2);
       __builtin_prefetch(table.accumulators + node, 0, 2);
       if (!centre) __builtin_prefetch(plan_.offsets + node, 0, 2);
     }
@@ -370,7 +373,8 @@ class TileKernel {
 }  // namespace
 
 Tally train_tile_simd(const TileJob& job, TileScratch& scratch) {
-  return TileKernel(job, scratch).run();
+  return job.plan->inputs.half ? TileKernel<Half>(job, scratch).run()
+                               : TileKernel<float>(job, scratch).run();
 }
 
 void apply_held_simd(const SkipGramPlan& plan, const HeldGradients& held, uint32_t part,
@@ -379,8 +383,13 @@ void apply_held_simd(const SkipGramPlan& plan, const HeldGradients& held, uint32
     for (size_t i = 0; i < count; ++i) {
       const uint32_t node = held.nodes.node[i];
       if (owner_of(node, parts) != part) continue;
-      add_scaled(table.row(node), &held.rows[(first_held + i) * table.stride], table.stride,
-                 next_scale(table, node, held.mean_square[first_held + i], held.rate));
+      const float* gradient = &held.rows[(first_held + i) * table.stride];
+      const float scale = next_scale(table, node, held.mean_square[first_held + i], held.rate);
+      if (table.half) {
+        add_scaled(table.row<Half>(node), gradient, table.stride, scale);
+      } else {
+        add_scaled(table.row(node), gradient, table.stride, scale);
+      }
     }
   };
   apply(plan.inputs, held.nodes.centres, 0);

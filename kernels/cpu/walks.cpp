@@ -95,6 +95,16 @@ class Walks final : public WalkEngine {
     return std::exchange(visits_, {});
   }
 
+  void count_patterns(std::span<const StartGroup> groups, uint32_t walks,
+                      std::span<uint32_t> counts) override {
+    const PatternTable table(plan_.length);
+    parallel_for(threads_, groups.size(), 1, [&](uint64_t group, uint64_t, unsigned) {
+      for (uint32_t walk = 0; walk < walks && groups[group].count > 0; ++walk) {
+        ++counts[group * table.count() + sample_pattern<Philox>(plan_, groups[group], walk, table)];
+      }
+    });
+  }
+
  private:
   WalkPlan plan_;
   unsigned threads_;

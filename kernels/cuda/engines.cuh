@@ -9,7 +9,7 @@ std::unique_ptr<Table> make_table(const SharedDevice& device, uint32_t rows, uin
                                   TableStart start);
 std::unique_ptr<WalkEngine> make_walk_engine(const SharedDevice& device, const WalkPlan& plan);
 std::unique_ptr<SkipGramEngine> make_skipgram(const SharedDevice& device, const SkipGramPlan& plan,
-                                              Concurrency concurrency);
+                                              Concurrency concurrency, DeviceRoom room);
 
 std::unique_ptr<TripleEngine> make_triple_engine(const SharedDevice& device, const TriplePlan& plan,
                                                  Concurrency concurrency);

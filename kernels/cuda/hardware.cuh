@@ -2,6 +2,7 @@
 // version of this header, written from the tables of the PTX manual.
 #pragma once
 
+#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
 #include <cstdint>
@@ -63,6 +64,11 @@ __device__ inline float4 load_fresh(const float* quad) {
   return __ldcg(reinterpret_cast<const float4*>(quad));
 }
 
+/// The same for four halves.
+__device__ inline uint2 load_fresh(const std::uint16_t* quad) {
+  return __ldcg(reinterpret_cast<const uint2*>(quad));
+}
+
 __device__ inline float load_fresh_value(const float* value) { return __ldcg(value); }
 
 __device__ inline void add_atomically(float* quad, float4 step) {
@@ -73,6 +79,22 @@ __device__ inline void add_atomically(float* quad, float4 step) {
   atomicAdd(quad + 1, step.y);
   atomicAdd(quad + 2, step.z);
   atomicAdd(quad + 3, step.w);
+#endif
+}
+
+__device__ inline void add_atomically(std::uint16_t* quad, __half2 low, __half2 high) {
+  const auto& first = reinterpret_cast<const std::uint32_t&>(low);
+  const auto& second = reinterpret_cast<const std::uint32_t&>(high);
+#if __CUDA_ARCH__ >= 900
+  asm volatile(
+      "red.global.add.noftz.v2.f16x2 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(quad)),
+      "r"(first), "r"(second)
+      : "memory");
+#else
+  asm volatile("red.global.add.noftz.f16x2 [%0], %1;\nred.global.add.noftz.f16x2 [%0+4], %2;" ::"l"(
+                   __cvta_generic_to_global(quad)),
+               "r"(first), "r"(second)
+               : "memory");
 #endif
 }
 

@@ -23,7 +23,13 @@ __global__ void apply_sorted(TableView first_table, TableView second_table, Held
       accumulator += held.mean_squares[entry];
       const float scale = adagrad_scale(rate, accumulator);
       for (uint32_t at = lane; at < table.stride && scale != 0; at += kWarp) {
-        table.row(node)[at] += scale * held.gradients[entry * table.stride + at];
+        const float step = scale * held.gradients[entry * table.stride + at];
+        if (table.half) {
+          table.row<Half>(node)[at] =
+              to_half(add_stochastically(from_half(table.row<Half>(node)[at]), step));
+        } else {
+          table.row(node)[at] += step;
+        }
       }
       if (!table.unit_length || scale == 0) continue;
       const float shrink = to_unit_length(

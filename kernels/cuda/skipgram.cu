@@ -3,17 +3,18 @@
 #include <optional>
 
 #include "cuda/engines.cuh"
+#include "cuda/row_cache.cuh"
 #include "cuda/tile_block.cuh"
 
 namespace warpwalk::cuda {
 namespace {
 
 /// Three blocks fill the shared memory of an H100's multiprocessor, and must share its registers.
-template <uint32_t kChunk>
+template <uint32_t kChunk, class Value>
 __global__ void __launch_bounds__(kTileThreads, 3)
     train_tiles(const __grid_constant__ TileBatch batch) {
   for (uint32_t tile = batch.first_tile + blockIdx.x; tile < batch.end_tile; tile += gridDim.x) {
-    TileBlock<kChunk>(batch, tile).train();
+    TileBlock<kChunk, Value>(batch, tile).train();
   }
 }
 
@@ -23,38 +24,44 @@ struct TileKernel {
 };
 
 template <uint32_t kChunk>
-TileKernel kernel_for() {
-  return {train_tiles<kChunk>, sizeof(TileMemory<kChunk>)};
+TileKernel kernel_for(bool half) {
+  return {half ? train_tiles<kChunk, Half> : train_tiles<kChunk, float>,
+          sizeof(TileMemory<kChunk>)};
 }
 
-TileKernel choose_kernel(const Device& device, uint32_t stride) {
+TileKernel choose_kernel(const Device& device, const TableView& table) {
   const uint32_t wanted =
-      device.tuning().chunk_dimensions != 0 ? device.tuning().chunk_dimensions : stride;
+      device.tuning().chunk_dimensions != 0 ? device.tuning().chunk_dimensions : table.stride;
   if (wanted > 64 && sizeof(TileMemory<128>) <= device.properties().sharedMemPerBlockOptin)
-    return kernel_for<128>();
-  return wanted > 32 ? kernel_for<64>() : kernel_for<32>();
+    return kernel_for<128>(table.half);
+  return kernel_for<64>(table.half);
 }
 
 class SkipGram final : public SkipGramEngine {
  public:
-  SkipGram(SharedDevice device, const SkipGramPlan& plan, Concurrency concurrency)
+  SkipGram(SharedDevice device, const SkipGramPlan& plan, Concurrency concurrency, DeviceRoom room)
       : device_(std::move(device)),
         plan_(plan),
-        noise_(device_->copy_of(plan.noise, plan.contexts.rows, "the law of negatives")),
-        offsets_(device_->copy_of(plan.offsets, plan.contexts.rows, "the law of negatives")),
-        kernel_(choose_kernel(*device_, plan.inputs.stride)),
+        noise_(device_->copy_of(plan.noise, plan.nodes, "the law of negatives")),
+        offsets_(device_->copy_of(plan.offsets, plan.nodes, "the law of negatives")),
+        kernel_(choose_kernel(*device_, plan.inputs)),
         resident_(prepare_kernel(kernel_.entry, kTileThreads, kernel_.shared_bytes) *
                   device_->properties().multiProcessorCount),
         in_flight_(lesser(resident_, device_->tuning().in_flight != 0 ? device_->tuning().in_flight
                                                                       : concurrency.in_flight)) {
     plan_.noise = noise_.data();
     plan_.offsets = offsets_.data();
+    most_tokens_ = room.batch_tokens;
+    if (room.cached_rows > 0)
+      plan_ = cache_.emplace(*device_, plan, room.visits, room.cached_rows).cached(plan_);
     if (concurrency.deterministic) held_.emplace(in_flight_ * kTileRows, plan.inputs.stride);
   }
 
   uint32_t batch_tokens() const override {
-    return divide_up(in_flight_ * device_->tuning().waves_per_batch * kTilePositions,
-                     plan_.tiling.rounds);
+    return lesser<uint64_t>(
+        divide_up(in_flight_ * device_->tuning().waves_per_batch * kTilePositions,
+                  plan_.tiling.rounds),
+        most_tokens_);
   }
   uint32_t tiles_in_flight() const override { return in_flight_; }
 
@@ -75,7 +82,12 @@ class SkipGram final : public SkipGramEngine {
     return earlier;
   }
 
-  Tally finish() override { return batches_[0].collect() += batches_[1].collect(); }
+  Tally finish() override {
+    device_->select();
+    if (cache_) cache_->flush_async(training_);
+    training_.wait("training");
+    return batches_[0].collect() += batches_[1].collect();
+  }
 
  private:
   struct Batch {
@@ -109,20 +121,16 @@ class SkipGram final : public SkipGramEngine {
     check(cudaMemsetAsync(batch.loss.data(), 0, sizeof(LossSum), training_.get()), "training");
     TileBatch work{plan_, batch.tokens.data(), token_count, stream, 0, tiles, tiles,
                    rate,  batch.loss.data(),   {}};
-    if (held_) {
-      work.held = held_->view();
-      for (; work.first_tile < tiles; work.first_tile = work.end_tile) {
-        work.end_tile = lesser(work.first_tile + in_flight_, tiles);
-        const uint32_t blocks = work.end_tile - work.first_tile;
-        launch_tiles(work, blocks);
-        held_->apply_async(plan_.inputs, plan_.contexts, blocks * kTileRows,
-                           rate.at(work.first_tile, tiles), training_);
-      }
-    } else {
-      // Where the hardware itself holds no more blocks than may be in flight, they can be many.
-      const uint32_t many =
-          in_flight_ == resident_ ? divide_up(tiles, device_->tuning().tiles_per_block) : 0;
-      launch_tiles(work, lesser(greater(many, in_flight_), tiles));
+    if (held_) work.held = held_->view();
+    const uint32_t at_once =
+        lesser(held_ ? in_flight_ : tiles, cache_ ? cache_->tiles_per_fetch() : tiles);
+    for (; work.first_tile < tiles; work.first_tile = work.end_tile) {
+      work.end_tile = work.first_tile + lesser(at_once, tiles - work.first_tile);
+      if (cache_)
+        cache_->fetch_async(plan_, {work.tokens, token_count}, stream, work.first_tile,
+                            work.end_tile, training_);
+      launch_tiles(work);
+      if (cache_) cache_->put_back_async(training_);
     }
     check(cudaMemcpyAsync(batch.host_loss.data(), batch.loss.data(), sizeof(LossSum),
                           cudaMemcpyDeviceToHost, training_.get()),
@@ -131,9 +139,17 @@ class SkipGram final : public SkipGramEngine {
     batch.token_count = token_count;
   }
 
-  void launch_tiles(const TileBatch& work, uint64_t blocks) const {
-    launch(kernel_.entry, {blocks, kTileThreads, kernel_.shared_bytes}, training_, "training",
-           work);
+  void launch_tiles(const TileBatch& work) {
+    const uint32_t tiles = work.end_tile - work.first_tile;
+    // Where the hardware itself holds no more blocks than may be in flight, they can be many.
+    const uint32_t many =
+        in_flight_ == resident_ ? divide_up(tiles, device_->tuning().tiles_per_block) : 0;
+    launch(kernel_.entry,
+           {lesser(greater(many, in_flight_), tiles), kTileThreads, kernel_.shared_bytes},
+           training_, "training", work);
+    if (held_)
+      held_->apply_async(plan_.inputs, plan_.contexts, tiles * kTileRows,
+                         work.rate.at(work.first_tile, work.tile_count), training_);
   }
 
   SharedDevice device_;
@@ -143,7 +159,9 @@ class SkipGram final : public SkipGramEngine {
   TileKernel kernel_;
   uint32_t resident_;
   uint32_t in_flight_;
+  uint64_t most_tokens_;
   std::optional<HeldSteps> held_;
+  std::optional<RowCache> cache_;
   DeviceArray<uint32_t> walks_;
   Workspace workspace_;
   std::array<Batch, 2> batches_;
@@ -156,8 +174,8 @@ class SkipGram final : public SkipGramEngine {
 }  // namespace
 
 std::unique_ptr<SkipGramEngine> make_skipgram(const SharedDevice& device, const SkipGramPlan& plan,
-                                              Concurrency concurrency) {
-  return std::make_unique<SkipGram>(device, plan, concurrency);
+                                              Concurrency concurrency, DeviceRoom room) {
+  return std::make_unique<SkipGram>(device, plan, concurrency, room);
 }
 
 }  // namespace warpwalk::cuda

@@ -1,3 +1,4 @@
+#include "common/host_rows.h"
 #include "cuda/engines.cuh"
 #include "cuda/philox.cuh"
 
@@ -13,30 +14,57 @@ __global__ void start_table(TableView table, TableStart start) {
   });
 }
 
+TableView started(TableStart start, uint32_t rows, uint32_t dimensions, char* values,
+                  float* accumulators) {
+  TableView view = start.shape(rows, dimensions);
+  view.values = values;
+  view.accumulators = accumulators;
+  const Stream stream;
+  launch(start_table, Geometry::covering(uint64_t{rows} * view.stride / 4), stream,
+         "filling a table", view, start);
+  stream.wait("filling a table");
+  return view;
+}
+
+/// Kernels reach pinned memory at the host's own addresses.
+class PinnedTable final : public HostRows {
+ public:
+  PinnedTable(uint32_t rows, uint32_t dimensions, TableStart start)
+      : values_(uint64_t{rows} * start.shape(rows, dimensions).row_bytes(), "a table of vectors"),
+        accumulators_(rows, "the optimiser") {
+    view_ = started(start, rows, dimensions, values_.data(), accumulators_.data());
+  }
+
+ private:
+  PinnedArray<char> values_;
+  PinnedArray<float> accumulators_;
+};
+
 class DeviceTable final : public Table {
  public:
   DeviceTable(SharedDevice device, uint32_t rows, uint32_t dimensions, TableStart start)
       : device_(std::move(device)),
-        values_(uint64_t{rows} * round_up(dimensions, kRowMultiple), "a table of vectors"),
+        values_(uint64_t{rows} * start.shape(rows, dimensions).row_bytes(), "a table of vectors"),
         accumulators_(rows, "the optimiser"),
-        view_{values_.data(), accumulators_.data(), rows, dimensions,
-              round_up(dimensions, kRowMultiple)} {
-    const Stream stream;
-    launch(start_table, Geometry::covering(values_.size() / 4), stream, "filling a table", view_,
-           start);
-    stream.wait("filling a table");
-  }
+        view_(started(start, rows, dimensions, values_.data(), accumulators_.data())) {}
 
   TableView view() const override { return view_; }
 
   void read_rows(uint32_t first, std::span<float> values) const override {
-    device_->download_rows(values.data(), view_.row(first), view_.stride * sizeof(float),
-                           view_.dimensions * sizeof(float), values.size() / view_.dimensions);
+    std::vector<Half> halves(view_.half ? values.size() : 0);
+    device_->download_rows(view_.half ? static_cast<void*>(halves.data()) : values.data(),
+                           view_.row_start(first), view_.row_bytes(), packed_bytes(),
+                           values.size() / view_.dimensions);
+    std::ranges::transform(halves, values.begin(), [](Half half) { return from_half(half); });
   }
 
   void write_rows(uint32_t first, std::span<const float> values) override {
-    device_->upload_rows(view_.row(first), view_.stride * sizeof(float), values.data(),
-                         view_.dimensions * sizeof(float), values.size() / view_.dimensions);
+    std::vector<Half> halves(view_.half ? values.size() : 0);
+    std::ranges::transform(values.first(halves.size()), halves.begin(),
+                           [](float value) { return to_half(value); });
+    device_->upload_rows(view_.row_start(first), view_.row_bytes(),
+                         view_.half ? static_cast<const void*>(halves.data()) : values.data(),
+                         packed_bytes(), values.size() / view_.dimensions);
   }
 
   void read_accumulators(uint32_t first, std::span<float> values) const override {
@@ -48,8 +76,12 @@ class DeviceTable final : public Table {
   }
 
  private:
+  size_t packed_bytes() const {
+    return size_t{view_.row_bytes()} / view_.stride * view_.dimensions;
+  }
+
   SharedDevice device_;
-  DeviceArray<float> values_;
+  DeviceArray<char> values_;
   DeviceArray<float> accumulators_;
   TableView view_;
 };
@@ -58,6 +90,7 @@ class DeviceTable final : public Table {
 
 std::unique_ptr<Table> make_table(const SharedDevice& device, uint32_t rows, uint32_t dimensions,
                                   TableStart start) {
+  if (start.on_host) return std::make_unique<PinnedTable>(rows, dimensions, start);
   return std::make_unique<DeviceTable>(device, rows, dimensions, start);
 }
 

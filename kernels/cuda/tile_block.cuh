@@ -16,6 +16,7 @@
 #include "cuda/hardware.cuh"
 #include "cuda/held_steps.cuh"
 #include "cuda/philox.cuh"
+#include "cuda/quads.cuh"
 
 namespace warpwalk::cuda {
 
@@ -56,16 +57,7 @@ struct TileMemory {
   std::uint8_t slot[kTilePositions];
 };
 
-/// By hand, because the compiler would give each half of an __nv_bfloat162 its own register.
-__device__ inline uint32_t pack_bfloats(float low, float high) {
-  return __byte_perm(__float_as_uint(low) + 0x8000, __float_as_uint(high) + 0x8000, 0x7632);
-}
-
-__device__ inline float2 unpack_bfloats(uint32_t pair) {
-  return {__uint_as_float(pair << 16), __uint_as_float(pair & 0xFFFF0000)};
-}
-
-template <uint32_t kChunk>
+template <uint32_t kChunk, class Value>
 class TileBlock {
  public:
   __device__ TileBlock(const TileBatch& batch, uint32_t index)
@@ -95,6 +87,8 @@ class TileBlock {
   }
 
  private:
+  using Quad = decltype(load_fresh(static_cast<const Value*>(nullptr)));
+
   // Loads that a thread has in flight; few while the scores hold half of its registers.
   static constexpr uint32_t kManyLoads = kChunk == 128 ? 10 : 7;
   static constexpr uint32_t kFewLoads = 4;
@@ -115,8 +109,8 @@ class TileBlock {
   __device__ bool is_real(uint32_t row) const {
     return row < centres_ || row - kTilePositions < columns_;
   }
-  __device__ float* table_row(uint32_t row) const {
-    return (row < kTilePositions ? plan_.inputs.values : plan_.contexts.values) +
+  __device__ Value* table_row(uint32_t row) const {
+    return static_cast<Value*>(row < kTilePositions ? plan_.inputs.values : plan_.contexts.values) +
            uint64_t{memory_.node[slot_of(row)]} * plan_.inputs.stride;
   }
   __device__ uint32_t held_entry(uint32_t row) const {
@@ -176,7 +170,7 @@ class TileBlock {
         atomicAdd(&memory_.draws[slot], 1U);
       }
       if (first == thread) {
-        memory_.node[slot] = node;
+        memory_.node[slot] = plan_.slots != nullptr ? plan_.slots[node] : node;
         memory_.offset[slot] = plan_.offsets[node];
       }
     }
@@ -221,20 +215,19 @@ class TileBlock {
     const uint32_t quad = thread_ % kQuads;
     const uint32_t used = centre_rows() + column_rows();
     for (uint32_t first = thread_ / kQuads; first < used; first += kInFlight * kRowsAtOnce) {
-      float4 values[kInFlight];
+      Quad values[kInFlight];
 #pragma unroll
       for (uint32_t i = 0; i < kInFlight; ++i) {
         const uint32_t row = row_at(first + i * kRowsAtOnce);
         values[i] = is_real(row) && start + 4 * quad < plan_.inputs.stride
                         ? load_fresh(table_row(row) + start + 4 * quad)
-                        : float4{};
+                        : Quad{};
       }
 #pragma unroll
       for (uint32_t i = 0; i < kInFlight; ++i) {
         if (first + i * kRowsAtOnce >= used) break;
-        __half2* place = &memory_.rows[row_at(first + i * kRowsAtOnce)][quad / 4 * 8 + quad % 4];
-        place[0] = __floats2half2_rn(values[i].x, values[i].y);
-        place[4] = __floats2half2_rn(values[i].z, values[i].w);
+        store_quad(&memory_.rows[row_at(first + i * kRowsAtOnce)][quad / 4 * 8 + quad % 4],
+                   values[i]);
       }
     }
     __syncthreads();
@@ -419,9 +412,10 @@ class TileBlock {
                              float scale) const {
     if (scale == 0) return;
     const uint32_t stride = plan_.inputs.stride;
-    float* target =
-        (holds() ? batch_.held.gradients + uint64_t{held_entry(row)} * stride : table_row(row)) +
-        start + lane() % 4 * 4;
+    const uint32_t own = start + lane() % 4 * 4;
+    char* target = holds() ? reinterpret_cast<char*>(batch_.held.gradients +
+                                                     uint64_t{held_entry(row)} * stride + own)
+                           : reinterpret_cast<char*>(table_row(row) + own);
 #pragma unroll
     for (uint32_t part = 0; part < kChunk / kGroup; ++part) {
       if (start + part * kGroup >= stride) break;
@@ -429,9 +423,10 @@ class TileBlock {
       const float2 high = unpack_bfloats(gradient.values[2 * part + 1]);
       const float4 step{scale * low.x, scale * low.y, scale * high.x, scale * high.y};
       if (holds()) {
-        *reinterpret_cast<float4*>(target + part * kGroup) = step;
+        reinterpret_cast<float4*>(target)[part * kGroup / 4] = step;
       } else {
-        add_atomically(target + part * kGroup, step);
+        add_quad(reinterpret_cast<Value*>(target) + part * kGroup, step,
+                 &memory_.rows[row][8 * part + lane() % 4]);
       }
     }
   }

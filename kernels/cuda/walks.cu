@@ -33,6 +33,19 @@ __global__ void count_nodes(const uint32_t* walks, uint64_t places, uint64_t* vi
   });
 }
 
+/// A thread owns a walk. Neighbouring threads take different groups, so their atomics seldom meet.
+__global__ void count_anonymous(WalkPlan plan, const __grid_constant__ PatternTable table,
+                                const StartGroup* groups, uint32_t group_count, uint32_t walks,
+                                uint32_t* counts) {
+  for_each_item(uint64_t{group_count} * walks, [&](uint64_t item) {
+    const uint64_t group = item % group_count;
+    if (groups[group].count == 0) return;
+    atomicAdd(counts + group * table.count() +
+                  sample_pattern<Philox>(plan, groups[group], item / group_count, table),
+              1U);
+  });
+}
+
 struct TokenAt {
   const uint32_t* walks;
   uint32_t length;
@@ -95,6 +108,17 @@ class Walks final : public WalkEngine {
     visits_ = {};
     walks_ = {};
     return visits;
+  }
+
+  void count_patterns(std::span<const StartGroup> groups, uint32_t walks,
+                      std::span<uint32_t> counts) override {
+    const auto sources = device_->copy_of(groups.data(), groups.size(), "the walks' starts");
+    const auto found = device_->copy_of(counts.data(), counts.size(), "pattern counts");
+    launch(count_anonymous, Geometry::covering(groups.size() * walks), stream_, "counting patterns",
+           plan_, PatternTable(plan_.length), sources.data(), static_cast<uint32_t>(groups.size()),
+           walks, found.data());
+    stream_.wait("counting patterns");
+    device_->download<uint32_t>(counts, found.data());
   }
 
  private:

@@ -44,6 +44,21 @@ Json json_of(const Graph& graph) {
           {"dead_ends", facts.dead_ends},   {"max_degree", facts.max_degree}};
 }
 
+Json json_of(const MemoryPlan& plan) {
+  Json object{{"device", plan.device},
+              {"fits", plan.fits()},
+              {"host_bytes", plan.host_bytes()},
+              {"host_limit", plan.host_limit},
+              {"device_bytes", plan.device_bytes()},
+              {"device_limit", plan.device_limit},
+              {"cached_rows", plan.cached_rows}};
+  for (const MemoryItem& item : plan.items)
+    object["items"].push_back({{"item", item.name},
+                               {"host_bytes", item.host_bytes},
+                               {"device_bytes", item.device_bytes}});
+  return object;
+}
+
 Json json_of(const TripleScores& scores, const Names& relations) {
   Json object = with(json_of(scores.all), {{"unknown_triples", scores.unknown}});
   for (std::uint32_t row = 0; row < relations.size(); ++row) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "warpwalk/cluster.h"
+#include "warpwalk/memory.h"
 #include "warpwalk/transe.h"
 
 namespace warpwalk {
@@ -11,6 +12,7 @@ namespace warpwalk {
 using Json = nlohmann::ordered_json;
 
 Json json_of(const Graph& graph);
+Json json_of(const MemoryPlan& plan);
 Json json_of(const TripleScores& scores, const Names& relations);
 Json json_of(const NodeScores& scores);
 Json json_of(const GraphScores& scores);

@@ -148,7 +148,7 @@ Fields without(Fields fields, std::initializer_list<std::string_view> names) {
 
 Field output_format_field(std::string& format) {
   return {"output_format", &format,
-          "word2vec, word2vec-binary, npy, npz, safetensors, csv or projector"};
+          "word2vec, word2vec-binary, npy, npz, safetensors, csv, projector or parquet"};
 }
 
 void check_distinct(const std::vector<std::string>& inputs,
@@ -178,8 +178,8 @@ int run(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   const Command root(&app);
   for (const auto add :
-       {add_train, add_walk, add_info, add_convert, add_generate, add_transe, add_predict,
-        add_neighbors, add_recommend, add_cluster, add_tune, add_report})
+       {add_train, add_walk, add_info, add_convert, add_generate, add_transe, add_graphs,
+        add_predict, add_neighbors, add_recommend, add_cluster, add_tune, add_report})
     add(root);
   const Command evaluate = root.add_group("evaluate", "Score vectors, or a graph's links");
   for (const auto add :

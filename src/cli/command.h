@@ -77,6 +77,7 @@ void add_info(const Command& root);
 void add_convert(const Command& root);
 void add_generate(const Command& root);
 void add_transe(const Command& root);
+void add_graphs(const Command& root);
 void add_predict(const Command& root);
 void add_neighbors(const Command& root);
 void add_recommend(const Command& root);

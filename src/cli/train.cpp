@@ -1,4 +1,7 @@
 #include "cli/console.h"
+#include "cli/results.h"
+#include "cpu/parallel.h"
+#include "train/memory_plan.h"
 #include "train/warm_start.h"
 
 namespace warpwalk::cli {
@@ -11,6 +14,8 @@ struct Train {
   std::string walks;
   std::string mode;
   bool verbose = false;
+  bool dry_run = false;
+  bool json = false;
   TrainOptions options;
   DriverOptions driver;
   Console console;
@@ -18,6 +23,12 @@ struct Train {
   void check(const Command& command) const {
     validate(options);
     validate(driver);
+    if (!options.device_memory.empty()) parse_size(options.device_memory);
+    if (!options.device_memory.empty() && driver.device == "cpu")
+      throw InputError("--device-memory has no use with --device cpu");
+    if (output.empty() && !dry_run) throw InputError("--output is needed");
+    if (dry_run ? !walks.empty() : json)
+      throw InputError("--dry-run plans for a graph's own walks, and --json needs it");
     if (graph.paths.empty() && walks.empty()) throw InputError("GRAPH or --walks is needed");
     for (const char* flag : {"--walk-length", "--num-walks", "--p", "--q"}) {
       if (!walks.empty() && command.was_given(flag)) {
@@ -39,18 +50,23 @@ struct Train {
     std::vector<std::string> inputs = graph.paths;
     inputs.insert(inputs.end(), {walks, graph.options.node_list});
     check_distinct(inputs, {output, driver.checkpoint, console.stats_path});
-    check_vector_output({}, output, output_format);
+    if (!output.empty()) check_vector_output({}, output, output_format);
     console.check_stats();
   }
 
   void run() {
     const Monitor monitor = console.monitor();
     const Graph read = graph.paths.empty() ? Graph() : graph.read(driver.threads, monitor);
-    check_vector_output(read.names, output, output_format);
+    if (!output.empty()) check_vector_output(read.names, output, output_format);
     std::optional<WalkCorpus> corpus;
     if (!walks.empty()) {
       corpus = WalkCorpus::read(walks, read.names, driver.threads, monitor);
       check_vector_output(corpus->names(), output, output_format);
+    }
+    if (dry_run) {
+      const MemoryPlan plan = plan_memory(read, options, driver, monitor);
+      print_results(json_of(plan), json);
+      return check_fits(plan, GraphSize::of(read), options, cpu::resolve_threads(driver.threads));
     }
     console.lap("read");
     finish_cleanly();
@@ -71,10 +87,13 @@ void add_train(const Command& root) {
       "train", "Learn a vector for each node: DeepWalk, or node2vec where p or q is not 1",
       "train edges.txt -o vectors.txt --p 1 --q 0.5");
   const auto state = std::make_shared<Train>();
-  command.add_argument("-o,--output", state->output, "The vectors; the extension picks the format");
+  command.add_argument("-o,--output", state->output, "The vectors; the extension picks the format",
+                       false);
   command.add_fields(
       {output_format_field(state->output_format),
        {"walks", &state->walks, "Train on this file of walks or sequences, one a line"},
+       {"dry_run", &state->dry_run, "Print the memory plan, and stop"},
+       json_field(state->json),
        {"mode", &state->mode, "PecanPy's choice of implementation; one serves for all here"},
        {"verbose", &state->verbose, "PecanPy's switch for progress, which is on already"}});
   state->console.add_to(command, true);

@@ -6,9 +6,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "cpu/parallel.h"
 #include "graph/bad_value.h"
-#include "options/fields.h"
 
 namespace warpwalk {
 
@@ -45,11 +43,28 @@ uint32_t GraphBuilder::node(const NameTable::Key& key) {
   return id;
 }
 
-void GraphBuilder::add(EdgeBlock block, std::optional<uint64_t> given) {
+void GraphBuilder::store(const EdgeBlock& block) {
+  if (block.size() == 0) return;
+  // Sorting the records needs up to two and a half times their room again. A small graph never
+  // asks.
+  constexpr uint64_t kSurelyFits = 8 << 20;
+  const uint64_t bytes = (block.ends.size() + block.weights.size()) * sizeof(float);
+  if (memory_budget_ == 0 && stored_bytes_ + bytes > kSurelyFits)
+    memory_budget_ = cpu::available_memory() / 5 + 1;
+  const bool fitted = !outgrew_memory();
+  stored_bytes_ += bytes;
+  if (fitted && outgrew_memory())
+    monitor_.note(
+        "the graph is large for this memory, so it is built in temporary files under TMPDIR");
+  cpu::BlockMemory* memory = outgrew_memory() ? &on_disk_ : &in_memory_;
+  blocks_.push_back({{block.ends, memory}, {block.weights, memory}, block.direction});
+}
+
+void GraphBuilder::add(const EdgeBlock& block, std::optional<uint64_t> given) {
   declared_directed_ |= block.direction == Declared::kDirected;
   records_ += block.size();
   weighted_records_ += given.value_or(block.weights.size());
-  if (block.size() > 0) blocks_.push_back(std::move(block));
+  store(block);
 }
 
 void GraphBuilder::add_edge(uint32_t source, uint32_t target, std::optional<float> weight,
@@ -61,7 +76,7 @@ void GraphBuilder::add_edge(uint32_t source, uint32_t target, std::optional<floa
   block.weights.push_back(weight.value_or(1));
   ++records_;
   weighted_records_ += weight ? 1 : 0;
-  if (block.size() == EdgeBlock::kUsualSize) blocks_.push_back(std::exchange(block, {}));
+  if (block.size() == EdgeBlock::kUsualSize) store(std::exchange(block, {}));
 }
 
 uint64_t GraphBuilder::mentions(uint32_t node, uint64_t enough) const {
@@ -150,9 +165,7 @@ void GraphBuilder::report(const Graph& graph) const {
 }
 
 Graph GraphBuilder::finish(const Names& listed) && {
-  for (EdgeBlock& block : open_) {
-    if (block.size() > 0) blocks_.push_back(std::move(block));
-  }
+  for (const EdgeBlock& block : open_) store(block);
   if (needs_weights() && weighted_records_ == 0 && records_ > 0) {
     throw BadValue("no edge has a weight, but --weighted, --weight or --min-weight needs them");
   }
@@ -164,48 +177,10 @@ Graph GraphBuilder::finish(const Names& listed) && {
   if (listed.size() > 0) put_first(listed, graph);
   graph.sides = Array<std::uint8_t>::adopt(std::move(sides_));
   const CsrShape shape{graph.nodes(), settle_direction(),
-                       weighted_records_ > 0 && options_.weighted != false};
+                       weighted_records_ > 0 && options_.weighted != false, outgrew_memory()};
   build_csr(std::move(blocks_), shape, threads_, graph);
   report(graph);
   return graph;
-}
-
-Graph make_graph(const Names& names, std::span<const uint32_t> ends, std::span<const float> weights,
-                 const ReadOptions& options, unsigned threads, const Monitor& monitor) {
-  validate(options);
-  if (ends.size() % 2 != 0 || (!weights.empty() && 2 * weights.size() != ends.size())) {
-    throw InputError("each edge needs two ends, and one weight if any has one");
-  }
-  GraphBuilder builder(options, cpu::resolve_threads(threads), monitor);
-  // A row has a node on each side that it is used on, and on the left if it is used on neither.
-  std::vector<std::uint8_t> used(names.size());
-  for (size_t i = 0; i < ends.size(); ++i) {
-    if (ends[i] >= names.size()) throw InputError(fmt::format("edge {} has no such node", i / 2));
-    if (options.bipartite) used[ends[i]] |= 1U << (i % 2);
-  }
-  std::array<std::vector<uint32_t>, 2> node;
-  for (uint32_t row = 0; row < names.size() && options.bipartite; ++row) {
-    node[0].push_back(used[row] != 2 ? builder.node(names[row], false) : kNoNode);
-    node[1].push_back(used[row] >= 2 ? builder.node(names[row], true) : kNoNode);
-  }
-  if (!options.bipartite) builder.use_names(names);
-
-  for (size_t first = 0; 2 * first < ends.size(); first += EdgeBlock::kUsualSize) {
-    const size_t last = std::min(first + EdgeBlock::kUsualSize, ends.size() / 2);
-    EdgeBlock block{{ends.data() + 2 * first, ends.data() + 2 * last}, {}, Declared::kNothing};
-    for (size_t i = 0; i < block.ends.size() && options.bipartite; ++i) {
-      block.ends[i] = node[i % 2][block.ends[i]];
-    }
-    for (size_t i = first; i < last && !weights.empty() && builder.wants_weights(); ++i) {
-      try {
-        block.weights.push_back(checked_weight(weights[i]));
-      } catch (const BadValue& fault) {
-        throw InputError(fmt::format("row {}: {}", i, fault.what()));
-      }
-    }
-    builder.add(std::move(block));
-  }
-  return std::move(builder).finish();
 }
 
 }  // namespace warpwalk

@@ -47,7 +47,7 @@ class GraphBuilder {
   }
 
   /// Weights are finite and not negative. `given` counts those that did not default to 1.
-  void add(EdgeBlock block, std::optional<uint64_t> given = std::nullopt);
+  void add(const EdgeBlock& block, std::optional<uint64_t> given = std::nullopt);
   /// In a graph where other edges have a weight, one with none weighs 1.
   void add_edge(uint32_t source, uint32_t target, std::optional<float> weight, Declared direction);
 
@@ -60,6 +60,8 @@ class GraphBuilder {
   Graph finish(const Names& listed = {}) &&;
 
  private:
+  void store(const EdgeBlock& block);
+  bool outgrew_memory() const { return stored_bytes_ > memory_budget_ && memory_budget_ > 0; }
   void drop_light_records(EdgeBlock& block);
   Names take_names();
   void put_first(const Names& listed, Graph& graph);
@@ -74,6 +76,10 @@ class GraphBuilder {
   NameTable names_;
   Names given_names_;
   std::vector<std::uint8_t> sides_;
+  cpu::BlockMemory in_memory_{false};
+  cpu::BlockMemory on_disk_{true};
+  uint64_t stored_bytes_ = 0;
+  uint64_t memory_budget_ = 0;
   std::vector<EdgeBlock> blocks_;
   std::array<EdgeBlock, 4> open_;  ///< Per `Declared`, for `add_edge`.
   uint64_t records_ = 0;

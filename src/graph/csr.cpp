@@ -103,8 +103,8 @@ class CsrBuilder {
     }
     bucket_begin_.push_back(total);
 
-    arcs_ = cpu::Buffer<Arc>(total);
-    rows_ = cpu::Buffer<std::uint16_t>(total);
+    arcs_ = cpu::Buffer<Arc>(total, shape_.on_disk);
+    rows_ = cpu::Buffer<std::uint16_t>(total, shape_.on_disk);
     cpu::run_threads(dealers, [&](unsigned thread) {
       uint64_t* cursor = cursors[thread].data();
       for (size_t i = thread; i < blocks.size(); i += dealers) {
@@ -114,7 +114,7 @@ class CsrBuilder {
                        arcs[at] = arc;
                        rows[at] = static_cast<std::uint16_t>(source & ((1U << bits) - 1));
                      });
-        blocks[i] = {};
+        const EdgeBlock spent = std::move(blocks[i]);
       }
     });
   }
@@ -151,6 +151,7 @@ class CsrBuilder {
       }
       offsets_[first_row(bucket) + row + 1] = distinct | (kWeighted ? arcs.size() << 32 : 0);
     }
+    cpu::release_pages(rows_.data() + begin, (end - begin) * sizeof rows_[0], shape_.on_disk);
   }
 
   void close_gaps(Graph& graph) {
@@ -187,8 +188,8 @@ class CsrBuilder {
       listed[row] = offsets_[row + 1] >> 32;
       offsets_[row + 1] = offsets_[row] + static_cast<uint32_t>(offsets_[row + 1]);
     }
-    cpu::Buffer<uint32_t> targets(offsets_[shape_.nodes]);
-    cpu::Buffer<float> weights(targets.size());
+    cpu::Buffer<uint32_t> targets(offsets_[shape_.nodes], shape_.on_disk);
+    cpu::Buffer<float> weights(targets.size(), shape_.on_disk);
     const bool once = mirrored_ && !shape_.directed;
     cpu::parallel_for(threads_, buckets(), 1, [&](uint64_t bucket, uint64_t, unsigned) {
       const Arc* next = arcs_.data() + bucket_begin_[bucket];
@@ -204,6 +205,9 @@ class CsrBuilder {
           }
         }
       }
+      cpu::release_pages(arcs_.data() + bucket_begin_[bucket],
+                         (bucket_begin_[bucket + 1] - bucket_begin_[bucket]) * sizeof(Arc),
+                         shape_.on_disk);
     });
     graph.targets = Array<uint32_t>::adopt(std::move(targets));
     graph.weights = Array<float>::adopt(std::move(weights));

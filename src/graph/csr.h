@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <vector>
 
 #include "common/portable.h"
@@ -19,8 +20,8 @@ enum class Declared : std::uint8_t {
 struct EdgeBlock {
   static constexpr size_t kUsualSize = 1 << 18;
 
-  std::vector<uint32_t> ends;  ///< Source, target, source, target...
-  std::vector<float> weights;  ///< Empty for weights of 1.
+  std::pmr::vector<uint32_t> ends;  ///< Source, target, source, target...
+  std::pmr::vector<float> weights;  ///< Empty for weights of 1.
   Declared direction = Declared::kNothing;
 
   size_t size() const { return ends.size() / 2; }
@@ -30,6 +31,7 @@ struct CsrShape {
   uint32_t nodes = 0;
   bool directed = false;
   bool weighted = false;
+  bool on_disk = false;  ///< Whether to build in temporary files, for a graph beyond the memory.
 };
 
 /// Sets the graph's offsets, targets, weights and direction. In a directed graph, blocks declared

@@ -29,8 +29,8 @@ class EdgeSet {
   }
 
   uint64_t size() const { return ends_.size() / 2; }
-  const std::vector<uint32_t>& ends() const { return ends_; }
-  std::vector<uint32_t> take_ends() && { return std::move(ends_); }
+  const std::pmr::vector<uint32_t>& ends() const { return ends_; }
+  std::pmr::vector<uint32_t> take_ends() && { return std::move(ends_); }
 
   /// Adds `count` new edges. Draws come in batches, so that their cache misses overlap.
   template <class Draw>
@@ -69,7 +69,7 @@ class EdgeSet {
   }
 
   cpu::Buffer<uint64_t> slots_;
-  std::vector<uint32_t> ends_;
+  std::pmr::vector<uint32_t> ends_;
 };
 
 /// Communities are scattered over the names, so that a name says nothing about its community.
@@ -138,6 +138,12 @@ GeneratedGraph generate_graph(const GenerateOptions& options, unsigned threads) 
                                  options.nodes, pairs_among(options.nodes)));
   }
   const auto nodes = static_cast<uint32_t>(options.nodes);
+  // The set of edges so far, and then the sorted rows, beside the list of them.
+  if (options.edges * 32 + options.nodes * 32 > cpu::available_memory()) {
+    throw InputError(fmt::format("--edges {} needs about {} GB of memory, which is not available",
+                                 options.edges,
+                                 (options.edges + options.nodes) * 32 / 1'000'000'000));
+  }
   GeneratedGraph result;
   std::vector<EdgeBlock> blocks(1);
   {

@@ -70,7 +70,7 @@ void read_adjacency_list(Input& input, GraphBuilder& builder) {
       ids += size;
     }
     lines += piece.sizes.size();
-    builder.add(std::move(block));
+    builder.add(block);
   };
   scan_rows(input, dialect, builder.threads(), builder.monitor(), parse, commit);
   builder.monitor().note(fmt::format("{}: {} lines of an adjacency list", input.label(), lines));

@@ -117,7 +117,10 @@ class EdgeTableReader {
         piece.names.commit([&](const NameTable::Key& key) { return builder_.node(key); });
     skipped_ += piece.skipped;
     if (piece.kinds.empty()) {
-      builder_.add({ends, piece.weights, columns_.direction}, piece.weighted);
+      builder_.add({{ends.begin(), ends.end()},
+                    {piece.weights.begin(), piece.weights.end()},
+                    columns_.direction},
+                   piece.weighted);
       return;
     }
     for (std::size_t i = 0; i < piece.kinds.size(); ++i) {

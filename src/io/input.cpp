@@ -81,7 +81,7 @@ void Input::expect_text() {
       {"BZh91AY", "is compressed with bzip2; unpack it, or pipe it in"},
       {"\3757zXZ", "is compressed with xz; unpack it, or pipe it in"},
       {"\x28\xB5\x2F\xFD", "is compressed with zstd; unpack it, or pipe it in"},
-      {"PAR1\x15", "is Parquet, which the Python package reads: pip install 'warpwalk[parquet]'"},
+      {"PAR1\x15", "is Parquet, which cannot be read here; save it as CSV"},
       {"\xFF\xFE", "is UTF-16 or UTF-32 text; save it in the UTF-8 encoding"},
       {"\xFE\xFF", "is UTF-16 text; save it in the UTF-8 encoding"},
   }};

@@ -87,7 +87,7 @@ void add_matrix(std::uint64_t rows, std::uint64_t columns, std::uint32_t first_n
     }
     // Walks on two sides must be able to come back.
     if (builder.bipartite()) block.direction = Declared::kNothing;
-    builder.add(std::move(block));
+    builder.add(std::exchange(block, {}));
   }
 }
 

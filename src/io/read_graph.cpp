@@ -10,6 +10,7 @@
 #include "io/formats.h"
 #include "io/name_list.h"
 #include "io/numpy.h"
+#include "io/parquet.h"
 #include "io/rows.h"
 #include "options/fields.h"
 
@@ -198,6 +199,8 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
   for (const std::string& path : paths) {
     if (std::ranges::count(files, path) == 0) check_shards(path);
   }
+  if (options.format == "auto" && is_parquet(files[0]))
+    return parquet_bridge(files[0]).read_graph(files, options, threads, monitor);
   const Names listed = options.node_list.empty() ? Names() : read_name_list(options.node_list);
   GraphBuilder builder(options, cpu::resolve_threads(threads), monitor);
   std::vector<DoubtfulRow> doubts;

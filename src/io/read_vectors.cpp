@@ -11,6 +11,7 @@
 #include "graph/name_table.h"
 #include "io/delimiter.h"
 #include "io/numpy.h"
+#include "io/parquet.h"
 #include "io/vector_formats.h"
 #include "io/weights.h"
 
@@ -225,6 +226,7 @@ Vectors read_text(Input& input, unsigned threads) {
 }
 
 Vectors read_any(Input& input, unsigned threads) {
+  if (is_parquet(input.path())) return parquet_bridge(input.path()).read_vectors(input.path());
   const std::string_view head = input.peek(16);
   if (looks_like_safetensors(head)) return read_safetensors(input.path());
   if (head.starts_with(kZipMagic)) return read_npz(input.path());

@@ -82,9 +82,10 @@ class SafetensorsFile {
 
   [[noreturn]] void fail(std::string_view message) const;
 
- private:
+ protected:
   Array<char> typed(const std::string& name, char kind, std::size_t item_bytes) const;
 
+ private:
   std::string label_;
   Array<char> file_;
   std::size_t header_bytes_ = 0;

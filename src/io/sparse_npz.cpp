@@ -116,7 +116,7 @@ void read_sparse_npz(Input& input, GraphBuilder& builder) {
     nodes.push_back(builder.node(ids->text(row)));
   for (EdgeBlock& block : reader.blocks) {
     for (uint32_t& end : block.ends) end = nodes[end];
-    builder.add(std::move(block));
+    builder.add(std::exchange(block, {}));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 
+#include "common/half.h"
 #include "graph/bad_value.h"
 
 namespace warpwalk {
@@ -16,13 +17,6 @@ T load(const char* bytes) {
   T value{};
   std::memcpy(&value, bytes, sizeof value);
   return value;
-}
-
-float from_half(std::uint16_t bits) {
-  const std::uint32_t magnitude = (bits & 0x7FFFU) << 13;
-  const float value = (bits & 0x7C00) == 0x7C00 ? std::bit_cast<float>(magnitude | 0x7F800000)
-                                                : std::bit_cast<float>(magnitude) * 0x1p112F;
-  return (bits & 0x8000) != 0 ? -value : value;
 }
 
 std::uint64_t load_unsigned(const char* bytes, std::size_t size) {

@@ -7,6 +7,7 @@
 #include "cpu/parallel.h"
 #include "io/float_text.h"
 #include "io/numpy.h"
+#include "io/parquet.h"
 #include "io/rows.h"
 #include "io/vector_formats.h"
 
@@ -16,19 +17,14 @@ namespace {
 constexpr std::uint32_t kValuesPerPiece = 1 << 15;
 
 std::string resolve_format(const std::string& path, const std::string& format) {
-  constexpr std::array<std::string_view, 7> kFormats{
-      "word2vec", "word2vec-binary", "npy", "npz", "safetensors", "csv", "projector"};
+  constexpr std::array<std::string_view, 8> kFormats{
+      "word2vec", "word2vec-binary", "npy", "npz", "safetensors", "csv", "projector", "parquet"};
   if (format != "auto") {
     if (std::ranges::count(kFormats, format) > 0) return format;
     throw InputError(fmt::format("--output-format is {}, but must be one of {}", in_quotes(format),
                                  fmt::join(kFormats, ", ")));
   }
   std::string extension = extension_of(path);
-  if (extension == "parquet") {
-    throw InputError(fmt::format(
-        "cannot write {}: Parquet needs the Python package: pip install 'warpwalk[parquet]'",
-        path));
-  }
   if (extension == "bin") return "word2vec-binary";
   if (extension == "tsv") return "projector";
   return std::ranges::count(kFormats, extension) > 0 ? extension : "word2vec";
@@ -212,6 +208,10 @@ void check_vector_output(const Names& names, const std::string& path, const std:
   if (resolved.starts_with("word2vec"))
     check_names_lack(names, kWhitespace, "the word2vec format", kAdvice);
   if (resolved == "projector") check_names_lack(names, "\t", "the projector's format", kAdvice);
+  if (resolved == "parquet") {
+    parquet_bridge(path);
+    Output::check_seekable(path, "Parquet");
+  }
   if (resolved == "npy" || resolved == "projector" || resolved == "npz") {
     Output::check_seekable(path, fmt::format("the {} format", resolved));
     if (resolved != "npz")
@@ -226,6 +226,11 @@ void write_vectors(const Vectors& vectors, const std::string& path, const std::s
   const std::string resolved = resolve_format(path, format);
   const VectorWriter writer(vectors, path, threads, monitor);
   if (resolved.starts_with("word2vec")) writer.word2vec(resolved != "word2vec");
+  if (resolved == "parquet") {
+    Output output(path);
+    parquet_bridge(path).write_vectors(vectors, output.temporary_path());
+    output.commit();
+  }
   if (resolved == "csv") writer.csv();
   if (resolved == "projector") writer.projector();
   if (resolved == "npy") writer.npy();

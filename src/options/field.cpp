@@ -20,6 +20,21 @@ nlohmann::json json_of(const std::optional<T>& value) {
   return value ? nlohmann::json(*value) : nlohmann::json();
 }
 
+template <class T>
+void assign(T& target, const nlohmann::json& value) {
+  if constexpr (std::is_unsigned_v<T> && !std::is_same_v<T, bool>) {
+    if (!value.is_number_unsigned() || value > std::numeric_limits<T>::max())
+      throw BadValue("a whole number in range, and not negative");
+  }
+  target = value.get<T>();
+}
+
+template <class T>
+void assign(std::optional<T>& target, const nlohmann::json& value) {
+  target.reset();
+  if (!value.is_null()) assign(target.emplace(), value);
+}
+
 nlohmann::json value_of(const Field& field) {
   return std::visit([](const auto* value) { return json_of(*value); }, field.value);
 }
@@ -56,6 +71,29 @@ void validate_fields(const Fields& fields) {
                                    in_quotes(value.get<std::string>()), fmt::join(named, ", ")));
     }
   }
+}
+
+std::vector<std::string> set_from_json(const Fields& fields, const std::string& object) {
+  const auto values = nlohmann::json::parse(object, nullptr, false);
+  if (!values.is_object()) throw InputError("the settings are not a JSON object of finite values");
+  std::vector<std::string> others;
+  for (const auto& item : values.items()) {
+    const auto field = std::ranges::find(fields, item.key(), &Field::name);
+    try {
+      if (field == fields.end()) {
+        others.push_back(item.key());
+      } else {
+        std::visit([&](auto* target) { assign(*target, item.value()); }, field->value);
+      }
+    } catch (const BadValue& fault) {
+      throw InputError(fmt::format("{} is {}, but must be {}", field->flag(), item.value().dump(),
+                                   fault.what()));
+    } catch (const nlohmann::json::type_error&) {
+      throw InputError(
+          fmt::format("{} is {}, which has the wrong type", field->flag(), item.value().dump()));
+    }
+  }
+  return others;
 }
 
 std::string fields_to_json(const Fields& fields) {

@@ -35,6 +35,10 @@ void validate_fields(const Fields& fields);
 /// A JSON object. Unset options are null.
 std::string fields_to_json(const Fields& fields);
 
+/// Sets the fields that the JSON object has, and returns its other keys. Throws InputError for a
+/// value of the wrong type.
+std::vector<std::string> set_from_json(const Fields& fields, const std::string& object);
+
 template <class Options>
 void validate(Options options) {
   validate_fields(fields_of(options));

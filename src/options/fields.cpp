@@ -2,6 +2,7 @@
 
 #include <cfloat>
 
+#include "common/anonymous.h"
 #include "common/tile.h"
 #include "graph/limits.h"
 
@@ -136,6 +137,12 @@ Fields fields_of(TrainOptions& options) {
               0, 1},
              {"context_share", &options.context_share,
               "How much of a node's context row its vector takes", 0, 1},
+             {.name = "precision",
+              .value = &options.precision,
+              .help = "How the tables are stored",
+              .choices = {"fp32", "fp16"}},
+             {"device_memory", &options.device_memory,
+              "The most GPU memory to use, such as 8G; other rows stay on the host"},
              {.name = "aggregate",
               .value = &options.aggregate,
               .help = "With --init: how a new node starts from its neighbours",
@@ -167,6 +174,42 @@ Fields fields_of(TransEOptions& options) {
       {"learning_rate", &options.learning_rate, "Adagrad's rate at the start; it falls to zero",
        1e-6, 1},
   };
+}
+
+Fields fields_of(CollectionReadOptions& options) {
+  return Fields{{"graph_column", &options.graph_column,
+                 "A table's column of graphs, by name or by number from 1"},
+                {"edge_label", &options.edge_label, "A table's column of edge labels"},
+                {"node_labels", &options.node_labels,
+                 "A file of graph, node and label; of node and label for --subgraphs"},
+                {"subgraphs", &options.subgraphs,
+                 "Rows of a name and its nodes; COLLECTION is then one large graph"}} +
+         fields_of(static_cast<ReadOptions&>(options));
+}
+
+Fields fields_of(CollectionOptions& options) {
+  return {
+      {.name = "method",
+       .value = &options.method,
+       .help = "How graphs are embedded",
+       .choices = {"wl", "anonymous-walks", "anonymous-learned", "virtual-node", "sum", "mean"}},
+      dimensions_field(options.dimensions),
+      {"iterations", &options.iterations, "Rounds of Weisfeiler-Lehman refinement", 0, 20},
+      {.name = "edge_labels",
+       .value = &options.edge_labels,
+       .help = "Whether edge labels count, where there are any",
+       .opposite = "--no-edge-labels"},
+      {"anonymous_length",
+       &options.anonymous_length,
+       "Nodes in an anonymous walk",
+       2,
+       kLongestPattern,
+       {},
+       {},
+       "--walk-length"},
+      {"error", &options.error, "The L1 error allowed in a sampled distribution", 1e-4, 1},
+      {"confidence", &options.confidence, "The chance of staying within that error", 0.5, 0.999999},
+      {"num_walks", &options.num_walks, "Walks from each node, for the trained methods", 1, 1e6}};
 }
 
 Fields fields_of(ClassifyOptions& options) {

@@ -2,6 +2,7 @@
 
 #include "options/field.h"
 #include "warpwalk/cluster.h"
+#include "warpwalk/collection.h"
 #include "warpwalk/generate.h"
 #include "warpwalk/graph.h"
 #include "warpwalk/report.h"
@@ -20,6 +21,8 @@ Fields fields_of(WalkOptions& options);
 Fields fields_of(TrainOptions& options);
 Fields fields_of(TripleReadOptions& options);
 Fields fields_of(TransEOptions& options);
+Fields fields_of(CollectionReadOptions& options);
+Fields fields_of(CollectionOptions& options);
 Fields fields_of(ClassifyOptions& options);
 Fields fields_of(LinkOptions& options);
 Fields fields_of(TuneOptions& options);

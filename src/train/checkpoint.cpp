@@ -20,6 +20,24 @@ Seal model_seal() { return {"model", 1}; }
 
 constexpr uint32_t kRowsPerPiece = 1 << 12;
 
+TensorSource halves_tensor(const NamedTable& named) {
+  const Vectors vectors = named.vectors();
+  return {named.name,
+          'f',
+          sizeof(Half),
+          {vectors.rows(), vectors.dimensions()},
+          [=](const ByteSink& sink) {
+            std::vector<Half> halves;
+            stream_rows(vectors, [&](std::string_view bytes) {
+              halves.resize(bytes.size() / sizeof(float));
+              std::ranges::transform(
+                  std::span(reinterpret_cast<const float*>(bytes.data()), halves.size()),
+                  halves.begin(), [](float value) { return to_half(value); });
+              sink(bytes_of(std::span(halves)));
+            });
+          }};
+}
+
 TensorSource accumulators_tensor(const NamedTable& named) {
   const uint32_t rows = named.rows.size();
   return {named.name + ".accumulators", 'f', sizeof(float), {rows}, [=](const ByteSink& sink) {
@@ -95,7 +113,14 @@ Vectors SavedModel::table(const std::string& name, const Names& rows) const {
   if (shape.size() != 2 || shape[0] != rows.size() || shape[1] == 0 || shape[1] > kMaxColumns) {
     fail(fmt::format("the file is damaged: {} does not have a row for each name", name));
   }
-  return {rows, static_cast<uint32_t>(shape[1]), array<float>(name)};
+  const auto width = static_cast<uint32_t>(shape[1]);
+  if (tensor(name).item_bytes != sizeof(Half)) return {rows, width, array<float>(name)};
+  return {rows, width,
+          [halves = typed(name, 'f', sizeof(Half)).as<Half>(), width](uint32_t first,
+                                                                      std::span<float> values) {
+            std::ranges::transform(halves.subspan(uint64_t{first} * width, values.size()),
+                                   values.begin(), [](Half half) { return from_half(half); });
+          }};
 }
 
 Array<float> SavedModel::accumulators(const std::string& name, uint32_t rows) const {
@@ -163,7 +188,8 @@ void Checkpoint::restore(const std::vector<NamedTable>& tables) {
 void Checkpoint::save(const std::vector<NamedTable>& tables, std::vector<TensorSource> tensors,
                       Metadata metadata, RunPosition position) const {
   for (const NamedTable& named : tables) {
-    tensors.push_back(rows_tensor(named.name, named.vectors()));
+    tensors.push_back(named.table->view().half ? halves_tensor(named)
+                                               : rows_tensor(named.name, named.vectors()));
     tensors.push_back(accumulators_tensor(named));
   }
   metadata.insert({{"model", identity_.model},

@@ -157,9 +157,11 @@ Model train(const WalkCorpus& corpus, const Graph* graph, const TrainOptions& op
   std::optional<WarmStart> warm;
   if (!driver_options.init.empty()) warm.emplace(spool.names, options, driver_options, monitor);
   Driver driver(
-      driver_options, kSkipGram, settings_of(options), [&] { return spool.checksum.hex(); },
+      driver_options, kSkipGram, skipgram_settings(options), [&] { return spool.checksum.hex(); },
       static_cast<double>(spool.tokens) * options.epochs * skipgram_core_seconds(options), monitor);
-  SkipGramModel model(driver, spool.names, options, spool.visits);
+  SkipGramModel model(driver, spool.names, options,
+                      {spool.names.size(), 0, spool.names.bytes().size()});
+  model.make_tables(spool.visits);
   if (warm) warm->apply(model, graph);
   SkipGramEngine& engine =
       model.start(Tiling::of(options.window_size, spool.longest, spool.shortest == spool.longest));

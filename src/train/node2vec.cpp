@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cpu/parallel.h"
 #include "io/binary_graph.h"
 #include "options/fields.h"
+#include "train/device.h"
+#include "train/memory_plan.h"
 #include "train/walk_source.h"
 #include "train/warm_start.h"
 
@@ -14,11 +17,12 @@ namespace {
 
 /// How often walks visit each node, from a pilot pass. It is the degree only for long, plain walks.
 std::vector<uint64_t> count_visits(Driver& driver, const Graph& graph, WalkEngine& walks,
-                                   const std::vector<bool>& has_edge) {
-  for (uint64_t first = 0; first < graph.nodes(); first += walks.batch_walks()) {
+                                   const std::vector<bool>& has_edge, uint64_t most_tokens) {
+  const uint64_t batch =
+      std::min<uint64_t>(walks.batch_walks(), divide_up(most_tokens, walks.plan().length));
+  for (uint64_t first = 0; first < graph.nodes(); first += batch) {
     driver.monitor().check_stop();
-    walks.count_visits(first, static_cast<uint32_t>(
-                                  std::min<uint64_t>(walks.batch_walks(), graph.nodes() - first)));
+    walks.count_visits(first, static_cast<uint32_t>(std::min(batch, graph.nodes() - first)));
   }
   std::vector<uint64_t> visits = walks.take_visits();
   uint64_t tokens = 0;
@@ -60,7 +64,22 @@ std::vector<uint32_t> starts_near(const Graph& graph, const std::vector<uint32_t
   return starts;
 }
 
+double core_seconds(const Graph& graph, const TrainOptions& options) {
+  const double tokens =
+      static_cast<double>(graph.nodes()) * options.num_walks * options.epochs * options.walk_length;
+  return tokens * (walk_core_seconds(options) + skipgram_core_seconds(options));
+}
+
 }  // namespace
+
+MemoryPlan plan_memory(const Graph& graph, const TrainOptions& options, const DriverOptions& driver,
+                       const Monitor& monitor) {
+  validate(options);
+  validate(driver);
+  const unsigned threads = cpu::resolve_threads(driver.threads);
+  return plan_on(*choose_backend(driver, core_seconds(graph, options), monitor),
+                 GraphSize::of(graph), options, threads);
+}
 
 Model train(const Graph& graph, const TrainOptions& options, const DriverOptions& driver_options,
             const Monitor& monitor) {
@@ -73,13 +92,12 @@ Model train(const Graph& graph, const TrainOptions& options, const DriverOptions
   std::optional<WarmStart> warm;
   if (!driver_options.init.empty()) warm.emplace(graph.names, options, driver_options, monitor);
   Driver driver(
-      driver_options, kSkipGram, settings_of(options), [&] { return fingerprint(graph); },
-      walks * options.walk_length * (walk_core_seconds(options) + skipgram_core_seconds(options)),
-      monitor);
+      driver_options, kSkipGram, skipgram_settings(options), [&] { return fingerprint(graph); },
+      core_seconds(graph, options), monitor);
+  SkipGramModel model(driver, graph.names, options, GraphSize::of(graph));
   const WalkSource source(driver.backend(), graph, options, driver.seed(), driver.threads());
   const std::vector<bool> has_edge = nodes_with_edges(graph);
-  SkipGramModel model(driver, graph.names, options,
-                      count_visits(driver, graph, source.engine(), has_edge));
+  model.make_tables(count_visits(driver, graph, source.engine(), has_edge, model.batch_tokens()));
   if (warm) warm->apply(model, &graph);
 
   Job job;

@@ -8,6 +8,8 @@
 
 #include "graph/alias_table.h"
 #include "io/vector_formats.h"
+#include "options/fields.h"
+#include "train/memory_plan.h"
 
 namespace warpwalk {
 namespace {
@@ -42,16 +44,28 @@ Model assemble(const Vectors& inputs, const Vectors& contexts, const Array<uint6
 }  // namespace
 
 SkipGramModel::SkipGramModel(Driver& driver, const Names& names, const TrainOptions& options,
-                             std::vector<uint64_t> visits)
-    : inputs(driver.make_table(
-          "inputs", names, options.dimensions,
-          {driver.seed(), kFirstSpread / std::sqrt(static_cast<float>(options.dimensions)),
-           kFirstAccumulator})),
-      contexts(driver.make_table("contexts", names, options.dimensions, {0, 0, kFirstAccumulator})),
-      visits(std::move(visits)),
+                             const GraphSize& size)
+    : inputs{.rows = names},
       context_share(options.context_share),
       driver_(driver),
-      options_(options) {}
+      options_(options),
+      memory_(plan_on(driver.backend(), size, options, driver.threads())) {
+  check_fits(memory_, size, options, driver.threads());
+  if (memory_.cached_rows > 0) {
+    driver.monitor().note(fmt::format(
+        "the GPU holds {} of {} rows; the rest stay in host memory, which is far slower",
+        memory_.cached_rows, names.size()));
+  }
+}
+
+void SkipGramModel::make_tables(std::vector<uint64_t> counted) {
+  visits = std::move(counted);
+  TableStart start{0, 0, kFirstAccumulator, options_.precision == "fp16", memory_.cached_rows > 0};
+  contexts = driver_.make_table("contexts", inputs.rows, options_.dimensions, start);
+  start.seed = driver_.seed();
+  start.spread = kFirstSpread / std::sqrt(static_cast<float>(options_.dimensions));
+  inputs = driver_.make_table("inputs", contexts.rows, options_.dimensions, start);
+}
 
 SkipGramEngine& SkipGramModel::start(Tiling tiling) {
   std::vector<float>& weights = offsets_;
@@ -73,8 +87,9 @@ SkipGramEngine& SkipGramModel::start(Tiling tiling) {
   engine_ = driver_.backend().make_skipgram(
       {inputs.table->view(), contexts.table->view(), noise_.data(), offsets_.data(), tiling,
        driver_.seed(), static_cast<float>(options_.negatives),
-       static_cast<float>(options_.weight_decay)},
-      {std::max(visited / kRowsPerTile, 1U), driver_.options().deterministic});
+       static_cast<float>(options_.weight_decay), inputs.rows.size()},
+      {std::max(visited / kRowsPerTile, 1U), driver_.options().deterministic},
+      {batch_tokens(), memory_.cached_rows, visits});
   driver_.record("tiles_in_flight", engine_->tiles_in_flight());
   return *engine_;
 }
@@ -98,6 +113,11 @@ Model SkipGramModel::train(Job job) && {
 
 double skipgram_core_seconds(const TrainOptions& options) {
   return 40e-9 + 1e-9 * options.dimensions;
+}
+
+std::string skipgram_settings(TrainOptions options) {
+  options.device_memory.clear();
+  return settings_of(options);
 }
 
 Model model_of(const SavedModel& saved) {

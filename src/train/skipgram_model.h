@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "train/driver.h"
-#include "warpwalk/train.h"
+#include "warpwalk/memory.h"
 
 namespace warpwalk {
 
@@ -13,15 +13,24 @@ inline constexpr const char* kSkipGram = "skipgram";
 
 class SkipGramModel {
  public:
-  /// `visits` has a zero for each node that no walk can reach, and whose vector stays zero.
+  /// Throws InputError, before it allocates anything, if the run would not fit.
   SkipGramModel(Driver& driver, const Names& names, const TrainOptions& options,
-                std::vector<uint64_t> visits);
+                const GraphSize& size);
 
   NamedTable inputs;
   NamedTable contexts;
+  /// Zero for each node that no walk can reach, and whose vector stays zero.
   std::vector<uint64_t> visits;
   double context_share;
 
+  /// The most tokens that the memory plan lets a batch of walks have.
+  uint64_t batch_tokens() const {
+    return memory_.device_limit == 0
+               ? UINT32_MAX
+               : greater<uint64_t>(batch_tokens_within(memory_.device_limit), 1);
+  }
+  /// Comes after the pilot pass, which then has the device's memory to itself.
+  void make_tables(std::vector<uint64_t> counted);
   /// Makes the engine from the visits as they are now.
   SkipGramEngine& start(Tiling tiling);
   /// Completes the job, runs it, and gives up the model.
@@ -30,6 +39,7 @@ class SkipGramModel {
  private:
   Driver& driver_;
   TrainOptions options_;
+  MemoryPlan memory_;
   std::vector<AliasSlot> noise_;
   std::vector<float> offsets_;
   std::unique_ptr<SkipGramEngine> engine_;
@@ -37,6 +47,9 @@ class SkipGramModel {
 
 /// Roughly what one CPU core would need to train on a token.
 double skipgram_core_seconds(const TrainOptions& options);
+
+/// The settings that decide the result.
+std::string skipgram_settings(TrainOptions options);
 
 Model model_of(const SavedModel& saved);
 

@@ -6,6 +6,7 @@
 
 #include "io/vector_formats.h"
 #include "options/fields.h"
+#include "train/memory_plan.h"
 #include "train/transe_files.h"
 #include "train/triple_ranks.h"
 #include "train/warm_start.h"
@@ -13,18 +14,13 @@
 namespace warpwalk {
 namespace {
 
-double tune(const char* name, double usual) {
-  const char* v = getenv(name);
-  return v ? atof(v) : usual;
-}
-const float kFirstAccumulator = tune("ACC", 1e-6);
-/// Relation rows are hubs, so quality allows far fewer chunks in flight than a GPU could hold.
-const uint32_t kEntitiesPerChunk = tune("EPC", 512);
-const uint32_t kMostInFlight = tune("FLY", 32);
+constexpr float kFirstAccumulator = 0.1;
+/// Relation rows are hubs, so quality allows fewer chunks in flight than a GPU could hold.
+constexpr uint32_t kEntitiesPerChunk = 256;
+constexpr uint32_t kMostInFlight = 64;
 
 double usual_margin(const TransEOptions& options) {
-  if (options.loss == "margin") return options.norm == 1 ? 4 : 0.5;
-  return options.norm == 1 ? 8 : 6;
+  return options.loss == "margin" && options.norm == 2 ? 0.5 : 4;
 }
 
 std::string fingerprint(const KnowledgeGraph& graph, const KnowledgeGraph* valid) {
@@ -208,12 +204,16 @@ TransEModel train_transe(const KnowledgeGraph& graph, const TransEOptions& given
       6e-9 * static_cast<double>(graph.triples.size()) * options.epochs * options.dimensions,
       monitor);
 
+  const uint64_t rows = uint64_t{graph.entities.size()} + graph.relations.size();
+  check_tables_fit(driver.backend(), rows * (round_up(options.dimensions, kRowMultiple) + 1) *
+                                             sizeof(float) * (valid != nullptr ? 2 : 1) +
+                                         graph.triples.size_bytes());
+
   // Distances then start near the margin.
   const auto width = static_cast<float>(options.dimensions);
-  const float spread =
-      tune("SPREAD", 1) *
-      (loss.ranking ? 1 / std::sqrt(width)
-                    : (loss.margin + 2) / (options.norm == 1 ? width : std::sqrt(width)));
+  const float spread = loss.ranking
+                           ? 1 / std::sqrt(width)
+                           : (loss.margin + 2) / (options.norm == 1 ? width : std::sqrt(width));
   Job job;
   job.tables = {driver.make_table("entities", graph.entities, options.dimensions,
                                   {driver.seed(), spread, kFirstAccumulator}),

@@ -134,6 +134,12 @@ WarmStart::WarmStart(const Names& names, const TrainOptions& options, const Driv
                   : model_of_vectors(read_vectors(driver.init, driver.threads))),
       rows_(names, old_.vectors.names(), driver.init, monitor) {
   check_width(old_.vectors, options.dimensions, driver.init);
+  if (driver.freeze && options.precision == "fp16" &&
+      !(saved_ && saved_->tensor("inputs").item_bytes == sizeof(Half))) {
+    throw InputError(
+        "--freeze cannot keep these vectors exact under --precision fp16; use fp32, or a model "
+        "saved in fp16");
+  }
   const auto too_large = [](float value) { return std::abs(value) > kLargestValue; };
   if (!saved_ && options.epochs > 0 && std::ranges::any_of(old_.vectors.values(), too_large)) {
     throw InputError(

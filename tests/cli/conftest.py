@@ -4,9 +4,7 @@ from pathlib import Path
 
 import pytest
 
-BINARY = os.environ.get(
-    "WARPWALK", str(Path(__file__).parents[2] / "build" / "warpwalk")
-)
+BINARY = os.environ.get("WARPWALK", str(Path(__file__).parents[2] / "build" / "warpwalk"))
 
 
 class Command:
@@ -34,7 +32,5 @@ class Command:
 @pytest.fixture
 def warpwalk(tmp_path):
     command = Command(tmp_path)
-    command(
-        "generate sbm --nodes 600 --edges 4000 --communities 4 -o g.txt --labels labels.txt"
-    )
+    command("generate sbm --nodes 600 --edges 4000 --communities 4 -o g.txt --labels labels.txt")
     return command

@@ -28,9 +28,7 @@ import scipy.sparse
         ("g.txt -o ./g.txt", "also reads"),
     ],
 )
-def test_bad_input_exits_2_and_keeps_the_old_output(
-    warpwalk, tmp_path, arguments, words
-):
+def test_bad_input_exits_2_and_keeps_the_old_output(warpwalk, tmp_path, arguments, words):
     (tmp_path / "v.txt").write_text("old")
     errors = warpwalk(f"train {arguments}", status=2)
     assert words in errors
@@ -39,9 +37,7 @@ def test_bad_input_exits_2_and_keeps_the_old_output(
 
 
 def test_cuda_never_falls_back(warpwalk):
-    assert "--device cuda:99" in warpwalk(
-        "train g.txt -o v.txt --device cuda:99", status=1
-    )
+    assert "--device cuda:99" in warpwalk("train g.txt -o v.txt --device cuda:99", status=1)
 
 
 def test_a_full_disk_keeps_the_old_files(warpwalk, tmp_path):
@@ -52,9 +48,7 @@ def test_a_full_disk_keeps_the_old_files(warpwalk, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     for extra in ("", "--checkpoint model"):
-        assert "cannot write" in warpwalk(
-            f"train g.txt -o v.txt {extra}", 1, preexec_fn=fill_disk
-        )
+        assert "cannot write" in warpwalk(f"train g.txt -o v.txt {extra}", 1, preexec_fn=fill_disk)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
@@ -79,9 +73,7 @@ def test_each_output_loads_in_its_tool(warpwalk, tmp_path):
     (tmp_path / "n.txt").write_text("".join(f"{name}\thub\n" for name in names))
     names.insert(1, "hub")
     for file in ("v.txt", "v.bin", "v.npy", "v.npz", "v.safetensors", "v.csv", "v.tsv"):
-        warpwalk(
-            f"train n.txt --no-header -o {file} --deterministic --seed 1 --dimensions 5"
-        )
+        warpwalk(f"train n.txt --no-header -o {file} --deterministic --seed 1 --dimensions 5")
     expected = np.load(tmp_path / "v.npy")
     loaded = [((tmp_path / "v.names.txt").read_text().splitlines(), expected)]
     for file in ("v.txt", "v.bin"):
@@ -118,9 +110,7 @@ def test_each_output_loads_in_its_tool(warpwalk, tmp_path):
         ("g.csv", lambda graph, path: nx.to_pandas_edgelist(graph).to_csv(path)),
         (
             "g.npz",
-            lambda graph, path: scipy.sparse.save_npz(
-                path, nx.to_scipy_sparse_array(graph)
-            ),
+            lambda graph, path: scipy.sparse.save_npz(path, nx.to_scipy_sparse_array(graph)),
         ),
         (
             "c.npz",
@@ -145,6 +135,99 @@ def test_what_networkx_writes(warpwalk, tmp_path, file, write):
 def test_pipes(warpwalk):
     walks = warpwalk("walk - -o - --directed --num-walks 1", stdin="a b\nb c\n")
     assert sorted(walks.splitlines()) == ["a b c", "b c", "c"]
-    assert warpwalk("train --walks - -o - --dimensions 2", stdin=walks).startswith(
-        "3 2\n"
+    assert warpwalk("train --walks - -o - --dimensions 2", stdin=walks).startswith("3 2\n")
+
+
+def test_the_analysis_commands(warpwalk, tmp_path):
+    warpwalk("train g.txt -o v.txt --checkpoint model --dimensions 16")
+    assert json.loads(warpwalk("evaluate nodes v.txt labels.txt --json"))["micro_f1"] > 95
+    assert len(json.loads(warpwalk("neighbors v.txt 1 2 --top 3 --json"))) == 6
+    assert "closest" in warpwalk("neighbors v.txt 6000", status=2)
+    assert len(warpwalk("recommend model g.txt --top 2").splitlines()) == 1 + 2 * 600
+    assert "saved model" in warpwalk("recommend v.txt g.txt", status=2)
+    assert (
+        json.loads(
+            warpwalk("cluster g.txt --method spectral -k 4 --labels labels.txt -o c.tsv --json")
+        )["nmi"]
+        > 0.95
     )
+    assert json.loads(warpwalk("cluster v.txt -k 4 --labels c.tsv --json"))["nmi"] > 0.9
+    scores = warpwalk("evaluate links g.txt --seed 1 --deterministic --save-split split --json")
+    assert (
+        warpwalk("evaluate links g.txt --seed 1 --deterministic --test split/test.txt --json")
+        == scores
+    )
+    assert (
+        len(warpwalk("recommend g.txt --pairs split/test.txt --score jaccard").splitlines()) == 2001
+    )
+    winner = json.loads(
+        warpwalk("tune g.txt --undirected --labels labels.txt --p 2 --q 1,2 --num-walks 2 --json")
+    )["command"]
+    warpwalk(winner.removeprefix("warpwalk "))
+    assert (tmp_path / "vectors.txt").exists()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"t": "007\tr\t7\n7\ts\t007\n"},
+        {"t": "Tail,Head,Relation\r\n7,007,r\r\n007,7,s\r\n"},
+        {"t": '<007> <r> <7> .\n# note\n<7> <s> <007>.\n<7> <label> "a . b"@en .\n'},
+        {
+            "t/train2id.txt": "2\n0 1 0\n1 0 1\n",
+            "t/entity2id.txt": "2\n007\t0\n7\t1\n",
+            "t/relation2id.txt": "2\nr\t0\ns\t1\n",
+        },
+    ],
+)
+def test_triple_formats(warpwalk, tmp_path, files):
+    for name, text in (files | {"clean": "007 r 7\n7 s 007\n"}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    for name in ("t", "clean"):
+        warpwalk(f"transe {name} -o {name}.out --deterministic --seed 1 --dimensions 2")
+    for table in ("entities.txt", "relations.txt"):
+        assert (tmp_path / "t.out" / table).read_text() == (
+            tmp_path / "clean.out" / table
+        ).read_text()
+    assert [
+        row["tail"] for row in json.loads(warpwalk("predict t.out --head 007 --relation r --json"))
+    ] == ["007"]
+
+
+def test_a_short_triple_is_refused_with_its_line(warpwalk, tmp_path):
+    (tmp_path / "t").write_text("a r b\nb r c\nc r\n")
+    assert "t:3:" in warpwalk("transe t -o out", status=2)
+    assert not (tmp_path / "out").exists()
+
+
+def test_every_command_has_an_example(warpwalk):
+    listed = warpwalk("--help").partition("Subcommands:")[2].strip().splitlines()
+    commands = [line.split()[0] for line in listed if not line.startswith("    ")]
+    commands.remove("evaluate")
+    assert len(commands) > 10
+    for command in commands + [
+        f"evaluate {kind}" for kind in ("nodes", "links", "triples", "graphs")
+    ]:
+        assert f"Example:\n  warpwalk {command} " in warpwalk(f"{command} --help")
+
+
+def limited_to(megabytes):
+    return lambda: resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20,) * 2)
+
+
+def test_a_run_that_cannot_fit_is_refused_at_the_start(warpwalk):
+    warpwalk("generate er --nodes 100000 --edges 100000 -o big.txt")
+    line = "train big.txt -o v.txt --dimensions 1024 --device cpu --threads 2"
+    assert "--precision fp16" in warpwalk(line, 2, preexec_fn=limited_to(600))
+    plan = json.loads(warpwalk(f"{line} --dry-run --json"))
+    assert {"item": "tables", "host_bytes": 2 * 100000 * 1024 * 4, "device_bytes": 0} in plan[
+        "items"
+    ]
+
+
+def test_convert_beyond_the_memory(warpwalk, tmp_path):
+    warpwalk("generate er --nodes 20000 --edges 8000000 -o big.txt")
+    warpwalk("convert big.txt -o whole.wwg")
+    warpwalk("convert big.txt -o spilled.wwg --threads 1", preexec_fn=limited_to(60))
+    assert (tmp_path / "spilled.wwg").read_bytes() == (tmp_path / "whole.wwg").read_bytes()

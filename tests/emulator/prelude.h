@@ -40,6 +40,15 @@ T atomicAdd(T* address, T value) {
   return std::atomic_ref(*address).fetch_add(value, std::memory_order_relaxed);
 }
 
+inline unsigned atomicCAS(unsigned* address, unsigned expected, unsigned value) {
+  std::atomic_ref(*address).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+  return expected;
+}
+
+inline unsigned atomicExch(unsigned* address, unsigned value) {
+  return std::atomic_ref(*address).exchange(value, std::memory_order_relaxed);
+}
+
 template <class T>
 T __shfl_sync(unsigned mask, T value, int source) {
   if (mask != ~0U) emulator::fail("only whole warps are emulated");

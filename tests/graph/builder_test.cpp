@@ -29,7 +29,7 @@ TEST(Builder, AgreesWithAMapOfPairs) {
     const bool weighted = trial % 4 < 2;
     const uint32_t nodes = trial < 4 ? 70'000 : 3 + random() % 30;
     std::vector<uint32_t> ends{0, 1};
-    std::vector<float> weights{1000};
+    std::vector<double> weights{1000};
     Pairs expected{{{0, 1}, 1000}};
     if (!directed) expected[{1, 0}] = 1000;
     for (uint32_t i = 0; i < (trial < 4 ? 100'000 : random() % 200); ++i) {

@@ -119,8 +119,8 @@ Graph random_graph(std::mt19937& random) {
   std::ranges::shuffle(names, random);
   std::vector<uint32_t> ends(2 * (random() % 10));
   for (uint32_t& end : ends) end = random() % names.size();
-  std::vector<float> weights(random() % 2 * ends.size() / 2);
-  for (float& weight : weights)
+  std::vector<double> weights(random() % 2 * ends.size() / 2);
+  for (double& weight : weights)
     weight = std::ldexp(static_cast<float>(1 + random()), static_cast<int>(random() % 80) - 60);
   return make_graph(Names::of(names), ends, weights,
                     {.directed = random() % 2 == 0, .bipartite = random() % 3 == 0});

@@ -20,6 +20,8 @@ struct Case {
   uint32_t negatives = 5;
   std::vector<uint32_t> lengths{80};
   bool deterministic = false;
+  bool half = false;
+  uint32_t cached_rows = 0;
 };
 
 struct PlainTable {
@@ -125,9 +127,11 @@ class TileTest : public DeviceTest {
     }
     const float spread = 2 / std::pow(static_cast<float>(shape.dimensions), 0.25F);
     const auto inputs =
-        backend().make_table(shape.nodes, shape.dimensions, {1, spread, kAccumulator});
+        backend().make_table(shape.nodes, shape.dimensions,
+                             {1, spread, kAccumulator, shape.half, shape.cached_rows > 0});
     const auto contexts =
-        backend().make_table(shape.nodes, shape.dimensions, {2, spread, kAccumulator});
+        backend().make_table(shape.nodes, shape.dimensions,
+                             {2, spread, kAccumulator, shape.half, shape.cached_rows > 0});
     const auto [shortest, longest] = std::ranges::minmax(shape.lengths);
     const SkipGramPlan plan{inputs->view(),
                             contexts->view(),
@@ -136,12 +140,16 @@ class TileTest : public DeviceTest {
                             Tiling::of(shape.window, longest, shortest == longest),
                             7,
                             static_cast<float>(shape.negatives),
-                            kDecay};
+                            kDecay,
+                            shape.nodes};
     PlainModel plain{PlainTable(*inputs), PlainTable(*contexts)};
     for (uint64_t tile = 0; tile < plan.tiling.tile_count(tokens.size()); ++tile)
       plain.train(plan, tokens, tile);
 
-    const auto engine = backend().make_skipgram(plan, {1, shape.deterministic});
+    std::vector<uint64_t> visits(shape.nodes);
+    for (const Token& token : tokens) ++visits[token.node];
+    const auto engine = backend().make_skipgram(
+        plan, {1, shape.deterministic}, {.cached_rows = shape.cached_rows, .visits = visits});
     Tally tally = engine->train_tokens(tokens, 0, {kRate, kRate});
     tally += engine->finish();
     EXPECT_EQ(tally.items, tokens.size());
@@ -189,6 +197,19 @@ TEST_P(TileTest, WindowWiderThanATile) {
 TEST_P(TileTest, WidestWindow) { check({.nodes = 2, .dimensions = 8, .window = kMaxWindow}); }
 TEST_P(TileTest, HeldGradients) {
   check({.nodes = 60, .dimensions = 140, .window = 50, .lengths = {70, 20}, .deterministic = true});
+}
+
+TEST_P(TileTest, HalfTables) {
+  for (const bool held : {false, true})
+    check({.dimensions = 100, .deterministic = held, .half = true});
+}
+TEST_P(TileTest, TablesBeyondTheDevice) {
+  check({.dimensions = 20, .lengths = {80, 80, 80}, .cached_rows = 130});
+  check({.dimensions = 40,
+         .lengths = {90},
+         .deterministic = true,
+         .half = true,
+         .cached_rows = kTileColumns});
 }
 
 RUN_ON_EVERY_DEVICE(TileTest);

@@ -2,6 +2,7 @@
 #include "support/devices.h"
 #include "support/files.h"
 #include "support/models.h"
+#include "warpwalk/memory.h"
 
 namespace warpwalk::testing {
 namespace {
@@ -43,6 +44,41 @@ TEST_P(TrainTest, LearnsTheSameBytesTwiceWhenDeterministic) {
   EXPECT_EQ(values_of(first.vectors), values_of(train(graph, options, driver).vectors));
   EXPECT_THAT(first.stats.figures,
               ::testing::Contains(::testing::Pair("tiles_in_flight", ::testing::Gt(1))));
+}
+
+TEST_P(TrainTest, LearnsInHalvesFromStepsThatRoundingWouldLose) {
+  const Graph graph = graph_from("a b\n");
+  const auto moved = [&](const char* precision) {
+    // A step is then under a fifth of the gap between two halves.
+    TrainOptions options{{.num_walks = 100}, 64};
+    options.precision = precision;
+    options.learning_rate = 1e-5;
+    const std::vector<float> after = values_of(train(graph, options, seeded(device())).inputs);
+    options.epochs = 0;
+    const std::vector<float> before = values_of(train(graph, options, seeded(device())).inputs);
+    double shrunk = 0;
+    for (size_t i = 0; i < after.size(); ++i)
+      shrunk += std::abs(before[i]) > 1.0 / 32 ? std::abs(before[i]) - std::abs(after[i]) : 0;
+    return shrunk;
+  };
+  EXPECT_NEAR(moved("fp16") / moved("fp32"), 1, 0.2);
+}
+
+TEST_P(TrainTest, LearnsAsWellWithAQuarterOfTheTables) {
+  if (device() == "cpu") GTEST_SKIP() << "the CPU has no memory of its own";
+  const GeneratedGraph made = communities(1000, 4);
+  TrainOptions options{{.walk_length = 20, .num_walks = 2}, 128, 4};
+  options.device_memory = "256k";
+  const MemoryPlan plan = plan_memory(made.graph, options, seeded(device()));
+  EXPECT_THAT(plan.cached_rows, ::testing::AllOf(::testing::Gt(0), ::testing::Lt(250)));
+  const double capped =
+      nearest_agreement(train(made.graph, options, seeded(device())).vectors, made.communities);
+  options.device_memory = "20k";
+  EXPECT_REFUSED(train(made.graph, options, seeded(device())), "--device cpu");
+  options.device_memory.clear();
+  EXPECT_NEAR(capped,
+              nearest_agreement(train(made.graph, options, seeded()).vectors, made.communities),
+              0.02);
 }
 
 RUN_ON_EVERY_DEVICE(TrainTest);

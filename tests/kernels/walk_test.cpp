@@ -19,7 +19,7 @@ Graph small_graph(bool directed, bool weighted) {
   constexpr uint32_t kNodes = 9;
   std::mt19937 random(3);
   std::vector<uint32_t> ends;
-  std::vector<float> weights;
+  std::vector<double> weights;
   for (int i = 0; i < (directed ? 40 : 22); ++i) {
     ends.push_back(random() % (kNodes - 1));
     ends.push_back(random() % kNodes);
@@ -106,6 +106,22 @@ TEST_P(WalkTest, VisitsCountTheWalks) {
   source.engine().count_visits(0, 7);
   source.engine().count_visits(7, 4 * graph.nodes() - 7);
   EXPECT_EQ(source.engine().take_visits(), expected);
+}
+
+TEST_P(WalkTest, SamePatternsAsOneCpuThread) {
+  const Graph graph = graph_from("a b\nb c\nc a\nc d\nx y\n");
+  const auto counts_on = [&](Backend& device) {
+    const WalkSource source(device, graph, {}, 5, 1);
+    source.engine().restrict_to(std::vector<uint32_t>{0, 1, 2, 3, 4, 5}, 4);
+    std::vector<uint32_t> counts(size_t{3} * 5);
+    source.engine().count_patterns(std::vector<StartGroup>{{1, 0, 4}, {2, 0, 0}, {3, 4, 2}}, 100,
+                                   counts);
+    return counts;
+  };
+  const std::vector<uint32_t> counts = counts_on(backend());
+  EXPECT_EQ(counts, counts_on(*cpu::make_backend(1)));
+  EXPECT_THAT(std::vector(counts.begin() + 5, counts.end()),
+              ::testing::ElementsAre(0, 0, 0, 0, 0, 100, 0, 0, 0, 0));
 }
 
 RUN_ON_EVERY_DEVICE(WalkTest);

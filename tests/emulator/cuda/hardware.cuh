@@ -32,16 +32,32 @@ inline void multiply_add(float4& sums, uint4 a, std::uint32_t b0, std::uint32_t 
   sums = {data.sums[0], data.sums[1], data.sums[2], data.sums[3]};
 }
 
-inline void check_quad(const float* quad) {
-  if (reinterpret_cast<std::uintptr_t>(quad) % sizeof(float4) != 0 ||
-      !emulator::is_device_memory(quad, sizeof(float4))) {
-    emulator::fail("a 16-byte access is misaligned or outside device memory");
+template <class Value>
+void check_quad(const Value* quad) {
+  if (reinterpret_cast<std::uintptr_t>(quad) % (4 * sizeof(Value)) != 0 ||
+      !emulator::is_device_memory(quad, 4 * sizeof(Value))) {
+    emulator::fail("a vector access is misaligned or outside device memory");
   }
 }
 
 inline float4 load_fresh(const float* quad) {
   check_quad(quad);
   return {quad[0], quad[1], quad[2], quad[3]};
+}
+
+inline uint2 load_fresh(const std::uint16_t* quad) {
+  check_quad(quad);
+  return {quad[0] | (std::uint32_t{quad[1]} << 16), quad[2] | (std::uint32_t{quad[3]} << 16)};
+}
+
+inline void add_atomically(std::uint16_t* quad, __half2 low, __half2 high) {
+  check_quad(quad);
+  for (const __half step : {low.x, low.y, high.x, high.y}) {
+    const std::atomic_ref place(*quad++);
+    const float sum =
+        __half2float(__ushort_as_half(place.load(std::memory_order_relaxed))) + __half2float(step);
+    place.store(__half_as_ushort(__float2half_rn(sum)), std::memory_order_relaxed);
+  }
 }
 
 /// Atomic, so that Hogwild's deliberate races stay out of the reports.

@@ -1,0 +1,10 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/warpwalk)
+install(TARGETS warpwalk_cli)
+install(TARGETS warpwalk_library EXPORT warpwalk INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/warpwalk TYPE INCLUDE)
+install(EXPORT warpwalk NAMESPACE warpwalk:: FILE warpwalkConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(warpwalkConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/warpwalkConfigVersion.cmake DESTINATION ${package_folder})

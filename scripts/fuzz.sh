@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Fuzzes every reader with libFuzzer, ASan and UBSan. Needs clang and its runtime libraries.
+# Usage: fuzz.sh [SECONDS]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+cmake -S . -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER="${CXX:-clang++}" -DWARPWALK_CUDA=OFF -DWARPWALK_FUZZ=ON \
+  -DCMAKE_BUILD_TYPE=None \
+  -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -DHWY_COMPILE_ONLY_STATIC -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+cmake --build build-fuzz --target fuzz_readers --parallel "$(nproc)"
+mkdir -p build-fuzz/corpus
+setarch -R build-fuzz/fuzz_readers build-fuzz/corpus tests/fuzz/seeds -artifact_prefix=build-fuzz/ \
+  -max_len=2000 -timeout=20 -max_total_time="${1:-300}"

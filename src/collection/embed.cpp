@@ -1,0 +1,164 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "collection/builder.h"
+#include "collection/methods.h"
+#include "cpu/parallel.h"
+#include "graph/name_table.h"
+#include "graph/reshape.h"
+#include "options/fields.h"
+#include "train/skipgram_model.h"
+
+namespace warpwalk {
+namespace {
+
+std::string fingerprint(const Collection& collection) {
+  uint64_t hash = 0;
+  for (uint32_t graph = 0; graph < collection.size(); ++graph)
+    hash = mix_bits(hash + structure_hash(collection, graph));
+  return fmt::format("{:016x}", hash);
+}
+
+/// The saved settings. Any that the caller changed from its default must agree with them.
+CollectionOptions adopt_settings(const SavedModel& saved, CollectionOptions given) {
+  CollectionOptions adopted;
+  set_from_json(fields_of(adopted), saved.text("settings"));
+  validate(adopted);
+  CollectionOptions usual;
+  const std::array fields{fields_of(given), fields_of(usual), fields_of(adopted)};
+  for (size_t i = 0; i < fields[0].size(); ++i) {
+    const std::string value = fields_to_json({fields[0][i]});
+    if (value == fields_to_json({fields[1][i]}) || value == fields_to_json({fields[2][i]}))
+      continue;
+    saved.fail(fmt::format("{} differs from the model's, which has {}", fields[0][i].flag(),
+                           fields_to_json({fields[2][i]})));
+  }
+  return adopted;
+}
+
+double core_seconds(const Collection& collection, const CollectionOptions& options) {
+  if (options.method == "wl") return 0;
+  if (options.method == "anonymous-walks") return 1e-7 * collection.size() * walks_needed(options);
+  return 20.0 * collection.together.nodes() * options.num_walks *
+         skipgram_core_seconds({.dimensions = options.dimensions});
+}
+
+}  // namespace
+
+RunStats GraphTask::save(const std::vector<NamedTable>& tables) const {
+  Job job{.unit = "graphs", .tables = tables};
+  job.describe = [&](std::vector<TensorSource>& tensors, Metadata&) {
+    if (!tables.empty()) add_names(tensors, "names", tables[0].rows);
+  };
+  RunStats stats = driver.run(job);
+  stats.items = collection.size();
+  return stats;
+}
+
+Graph with_virtual_nodes(const Graph& graph, const Collection& collection, bool by_member,
+                         Names names, unsigned threads) {
+  std::vector<EdgeBlock> blocks{
+      {.direction = graph.directed ? Declared::kDirected : Declared::kNothing},
+      {.direction = Declared::kSymmetric}};
+  for_each_edge(graph, [&](uint32_t source, uint32_t target, float weight) {
+    blocks[0].ends.insert(blocks[0].ends.end(), {source, target});
+    if (graph.weighted()) blocks[0].weights.push_back(weight);
+  });
+  for (uint32_t index = 0; index < collection.size(); ++index) {
+    for (uint32_t node = collection.first_node[index]; node < collection.first_node[index + 1];
+         ++node) {
+      blocks[1].ends.insert(blocks[1].ends.end(),
+                            {graph.nodes() + index, by_member ? collection.members[node] : node});
+    }
+  }
+  if (graph.weighted()) {
+    const GraphFacts facts = describe(graph);
+    blocks[1].weights.assign(
+        blocks[1].size(),
+        static_cast<float>(facts.total_weight / static_cast<double>(facts.edges)));
+  }
+  Graph joined{.names = std::move(names)};
+  build_csr(std::move(blocks), {joined.nodes(), graph.directed, graph.weighted()},
+            cpu::resolve_threads(threads), joined);
+  return joined;
+}
+
+Vectors pool(const Collection& collection, uint32_t dimensions, bool mean, unsigned threads,
+             const std::function<void(uint32_t, std::span<float>)>& add_node) {
+  cpu::Buffer<float> values(size_t{collection.size()} * dimensions);
+  cpu::parallel_for(cpu::resolve_threads(threads), collection.size(), 64,
+                    [&](uint64_t begin, uint64_t end, unsigned) {
+                      for (uint64_t graph = begin; graph < end; ++graph) {
+                        const auto row = values.span().subspan(graph * dimensions, dimensions);
+                        const uint32_t nodes =
+                            collection.first_node[graph + 1] - collection.first_node[graph];
+                        for (uint32_t i = 0; i < nodes; ++i)
+                          add_node(collection.first_node[graph] + i, row);
+                        for (float& value : row)
+                          value /= static_cast<float>(mean ? std::max(nodes, 1U) : 1);
+                      }
+                    });
+  return {collection.names, dimensions, Array<float>::adopt(std::move(values))};
+}
+
+GraphVectors embed_subgraphs(const Collection& collection, const CollectionOptions& options,
+                             const DriverOptions& driver, const Monitor& monitor) {
+  TrainOptions training{{.num_walks = options.num_walks}, options.dimensions};
+  const Graph& whole = collection.whole;
+  if (options.method != "virtual-node") {
+    const Model model = train(whole, training, driver, monitor);
+    const Array<float> values = model.vectors.values();
+    const auto add_node = [&](uint32_t node, std::span<float> sum) {
+      std::ranges::transform(sum, values.subspan(collection.members[node] * sum.size()),
+                             sum.begin(), std::plus());
+    };
+    return {
+        pool(collection, options.dimensions, options.method == "mean", driver.threads, add_node),
+        model.stats};
+  }
+  // A set is known to a saved model only under the same name and with the same members.
+  NameTable names(whole.names);
+  for (uint32_t index = 0; index < collection.size(); ++index) {
+    uint64_t members = 0;
+    for (uint32_t node = collection.first_node[index]; node < collection.first_node[index + 1];
+         ++node)
+      members += label_hash(whole.names[collection.members[node]]);
+    names.add_new(fmt::format("subgraph:{}:{:016x}", collection.names[index], members));
+  }
+  const Model model = train(
+      with_virtual_nodes(whole, collection, true, std::move(names).take_names(), driver.threads),
+      training, driver, monitor);
+  const auto read = [vectors = model.vectors, skipped = whole.nodes()](uint32_t first,
+                                                                       std::span<float> rows) {
+    vectors.read(skipped + first, rows);
+  };
+  return {{collection.names, options.dimensions, read}, model.stats};
+}
+
+GraphVectors embed_graphs(const Collection& collection, const CollectionOptions& given,
+                          const DriverOptions& given_driver, const Monitor& monitor) {
+  validate(given);
+  if (collection.size() == 0) throw InputError("there is no graph to embed");
+  DriverOptions driver_options = given_driver;
+  driver_options.freeze = given_driver.freeze || !given_driver.init.empty();
+  const bool on_nodes =
+      given.method == "sum" || given.method == "mean" || given.method == "virtual-node";
+  if (collection.whole.nodes() > 0 && on_nodes)
+    return embed_subgraphs(collection, given, driver_options, monitor);
+
+  std::optional<SavedModel> saved;
+  if (!driver_options.init.empty()) saved.emplace(driver_options.init, kGraphsModel);
+  const CollectionOptions options = saved ? adopt_settings(*saved, given) : given;
+  if (saved && !driver_options.seed) driver_options.seed = saved->count("seed");
+  if (options.method == "wl" && !driver_options.seed) driver_options.seed = 0;
+  Driver driver(
+      driver_options, kGraphsModel, settings_of(options), [&] { return fingerprint(collection); },
+      core_seconds(collection, options), monitor);
+  const GraphTask task{collection, options, driver, saved ? &*saved : nullptr};
+  if (options.method == "wl") return embed_by_subtrees(task);
+  return options.method == "anonymous-walks" ? embed_by_distribution(task)
+                                             : embed_by_training(task);
+}
+
+}  // namespace warpwalk

@@ -1,0 +1,168 @@
+// Evaluation, search, clustering, tuning and the report.
+#include "analysis/json.h"
+#include "python/binding.h"
+
+namespace warpwalk::python {
+namespace {
+
+using namespace nb::literals;
+
+template <class... Options>
+std::tuple<Options...> parse(const std::string& json) {
+  std::tuple<Options...> options;
+  set_options(std::apply([](auto&... each) { return (fields_of(each) + ...); }, options), json);
+  return options;
+}
+
+template <class Work>
+auto quietly(Work work) {
+  return Watch(nb::none()).run(work);
+}
+
+/// Rows and scores, `top` for each query. Places with no match hold -1 and minus infinity.
+template <class Search>
+auto collect_matches(size_t queries, size_t top, Search search) {
+  std::vector<int64_t> rows(queries * top, -1);
+  std::vector<float> scores(rows.size(), -INFINITY);
+  size_t query = 0;
+  const MatchSink take = [&](uint32_t, std::span<const Match> matches) {
+    for (size_t i = 0; i < matches.size(); ++i)
+      std::tie(rows[query * top + i], scores[query * top + i]) =
+          std::pair(matches[i].row, matches[i].score);
+    ++query;
+  };
+  quietly([&](const Monitor& monitor) { return search(take, monitor), true; });
+  return std::pair(to_numpy(std::move(rows), {queries, top}),
+                   to_numpy(std::move(scores), {queries, top}));
+}
+
+void bind_evaluation(nb::module_& module) {
+  module.def("evaluate_nodes",
+             [](const Vectors& vectors, const Labels& labels, const std::string& json) {
+               const ClassifyOptions options = std::get<0>(parse<ClassifyOptions>(json));
+               return quietly([&](const Monitor& monitor) {
+                 return json_of(evaluate_nodes(vectors, labels, options, monitor)).dump();
+               });
+             });
+  module.def("evaluate_graphs",
+             [](const Vectors& vectors, const Labels& labels, uint64_t seed, unsigned threads) {
+               return quietly([&](const Monitor& monitor) {
+                 return json_of(evaluate_graphs(vectors, labels, seed, threads, monitor)).dump();
+               });
+             });
+  module.def(
+      "evaluate_links",
+      [](const Graph& graph, const std::vector<NodePair>& test, const std::string& json,
+         nb::handle observer) {
+        const auto options = parse<LinkOptions, TrainOptions, DriverOptions>(json);
+        return Watch(observer).run([&](const Monitor& monitor) {
+          const auto& [links, training, driver] = options;
+          const LinkSplit split =
+              test.empty()
+                  ? split_links(graph, links.test_share, driver.seed.value_or(0), driver.threads)
+                  : split_links(graph, test, driver.threads);
+          return json_of(evaluate_links(split, train(split.train, training, driver, monitor), links,
+                                        driver, monitor))
+              .dump();
+        });
+      },
+      "graph"_a, "test"_a, "options"_a, "observer"_a.none());
+  module.def("split_links", [](const Graph& graph, double share, uint64_t seed) {
+    const LinkSplit split =
+        quietly([&](const Monitor&) { return split_links(graph, share, seed); });
+    return std::pair(split.train, split.test);
+  });
+  module.def(
+      "evaluate_triples", [](const TransEModel& model, const KnowledgeGraph& test,
+                             const std::vector<KnowledgeGraph>& known, const std::string& json) {
+        const RunOptions run = std::get<0>(parse<RunOptions>(json));
+        return quietly([&](const Monitor& monitor) {
+          return json_of(evaluate_triples(model, test, known, run, monitor), test.relations).dump();
+        });
+      });
+  module.def(
+      "tune",
+      [](const Graph& graph, const Labels* labels, const std::string& json, nb::handle observer) {
+        const auto options = parse<TuneOptions, TrainOptions, RunOptions>(json);
+        return Watch(observer).run([&](const Monitor& monitor) {
+          return json_of(tune(graph, labels, std::get<0>(options), std::get<1>(options),
+                              std::get<2>(options), monitor))
+              .dump();
+        });
+      },
+      "graph"_a, "labels"_a.none(), "options"_a, "observer"_a.none());
+}
+
+void bind_search(nb::module_& module) {
+  module.def("neighbors",
+             [](const Vectors& vectors, const InArray<uint32_t>& rows, const std::string& json) {
+               const auto options = parse<NeighborOptions, RunOptions>(json);
+               return collect_matches(rows.size(), std::get<0>(options).top,
+                                      [&](const MatchSink& take, const Monitor& monitor) {
+                                        neighbors(vectors, span_of(rows), std::get<0>(options),
+                                                  take, std::get<1>(options), monitor);
+                                      });
+             });
+  module.def("recommend", [](const Model& model, const Graph& graph, const InArray<uint32_t>& rows,
+                             uint32_t top, const std::string& json) {
+    validate_fields({top_field(top)});
+    const RunOptions run = std::get<0>(parse<RunOptions>(json));
+    return collect_matches(rows.size(), top, [&](const MatchSink& take, const Monitor& monitor) {
+      recommend(model, graph, span_of(rows), top, take, run, monitor);
+    });
+  });
+  module.def("score_by_model", [](const Model& model, const std::vector<NodePair>& pairs) {
+    return to_numpy(quietly([&](const Monitor&) { return score_pairs(model, pairs); }),
+                    {pairs.size()});
+  });
+  module.def("score_by_overlap", [](const Graph& graph, const std::vector<NodePair>& pairs,
+                                    const std::string& measure) {
+    return to_numpy(quietly([&](const Monitor&) { return score_pairs(graph, pairs, measure); }),
+                    {pairs.size()});
+  });
+  module.def(
+      "predict", [](const TransEModel& model, const std::array<std::string, 3>& query, uint32_t top,
+                    const std::vector<KnowledgeGraph>& known, const std::string& json) {
+        const RunOptions run = std::get<0>(parse<RunOptions>(json));
+        std::vector<std::pair<std::array<uint32_t, 3>, float>> found;
+        for (const auto& [number, triple, distance] : quietly([&](const Monitor& monitor) {
+               return predict(model, {{query[0], query[1], query[2]}}, top, known, run, monitor);
+             })) {
+          found.push_back({{triple.head, triple.relation, triple.tail}, distance});
+        }
+        return found;
+      });
+}
+
+}  // namespace
+
+void bind_analysis(nb::module_& module) {
+  bind_evaluation(module);
+  bind_search(module);
+  module.def(
+      "cluster",
+      [](const Vectors* vectors, const Graph* graph, const Labels* labels,
+         const std::string& json) {
+        const ClusterOptions options = std::get<0>(parse<ClusterOptions>(json));
+        return quietly([&](const Monitor& monitor) {
+          if (vectors == nullptr && graph == nullptr)
+            throw InputError("there is nothing to cluster");
+          const Clustering found = vectors != nullptr ? cluster_vectors(*vectors, options, monitor)
+                                                      : cluster_graph(*graph, options, monitor);
+          return std::pair(found.cluster, json_of(found, graph, labels).dump());
+        });
+      },
+      "vectors"_a.none(), "graph"_a.none(), "labels"_a.none(), "options"_a);
+  module.def(
+      "report",
+      [](const Vectors& vectors, const std::string& path, const Graph* graph, const Labels* labels,
+         const std::string& stats, const std::string& json) {
+        const ReportOptions options = std::get<0>(parse<ReportOptions>(json));
+        quietly([&](const Monitor& monitor) {
+          return write_report(vectors, path, {graph, labels, stats}, options, monitor), true;
+        });
+      },
+      "vectors"_a, "path"_a, "graph"_a.none(), "labels"_a.none(), "stats"_a, "options"_a);
+}
+
+}  // namespace warpwalk::python

@@ -1,0 +1,179 @@
+// Names, graphs, vectors, labels, triples and collections.
+#include <fmt/format.h>
+
+#include "analysis/json.h"
+#include "graph/builder.h"
+#include "graph/vocabulary.h"
+#include "io/edge_columns.h"
+#include "python/binding.h"
+#include "warpwalk/search.h"
+
+namespace warpwalk::python {
+namespace {
+
+using namespace nb::literals;
+
+template <class Options>
+std::pair<Options, uint32_t> options_and_threads(const std::string& json) {
+  std::pair<Options, uint32_t> parsed{};
+  set_options(fields_of(parsed.first) + Fields{threads_field(parsed.second)}, json);
+  return parsed;
+}
+
+Names integer_names(const InArray<uint64_t>& keys, bool is_signed) {
+  std::vector<char> bytes;
+  std::vector<uint64_t> ends;
+  for (const uint64_t key : span_of(keys)) {
+    const auto digits =
+        is_signed ? fmt::format_int(static_cast<int64_t>(key)).str() : fmt::format_int(key).str();
+    bytes.insert(bytes.end(), digits.begin(), digits.end());
+    ends.push_back(bytes.size());
+  }
+  return {Array<char>::adopt(std::move(bytes)), Array<uint64_t>::adopt(std::move(ends))};
+}
+
+/// The source, target, weight and direction columns of a table with this header, as for a file.
+std::array<std::optional<size_t>, 4> choose_columns(const Row& header, const Row& first_row,
+                                                    const std::string& json) {
+  const Monitor silent;
+  GraphBuilder builder(options_and_threads<ReadOptions>(json).first, 1, silent);
+  const EdgeColumns columns = choose_edge_columns(
+      {.header = header, .sample = {first_row}, .width = header.size()}, builder);
+  return {columns.source, columns.target, columns.weight, columns.type};
+}
+
+void bind_names(nb::module_& module) {
+  nb::class_<Names>(module, "Names")
+      .def_static("of", [](const std::vector<std::string>& names) { return Names::of(names); })
+      .def_static("of_integers", integer_names)
+      .def("__len__", &Names::size)
+      .def("rows", [](const Names& names,
+                      const std::vector<std::string>& wanted) { return find_rows(names, wanted); })
+      .def("tolist", [](const Names& names) {
+        nb::list list;
+        for (uint32_t row = 0; row < names.size(); ++row)
+          list.append(nb::str(names[row].data(), names[row].size()));
+        return list;
+      });
+  module.def("number_ends", [](const InArray<uint64_t>& sources, const InArray<uint64_t>& targets) {
+    NumberedEdges edges = Watch(nb::none()).run([&](const Monitor&) {
+      return number_ends(span_of(sources), span_of(targets));
+    });
+    const size_t rows = edges.keys.size();
+    return std::pair(to_numpy(std::move(edges.ends), {2 * sources.size()}),
+                     to_numpy(std::move(edges.keys), {rows}));
+  });
+}
+
+void bind_graph(nb::module_& module) {
+  nb::class_<Graph>(module, "Graph")
+      .def_ro("names", &Graph::names)
+      .def("info", [](const Graph& graph) { return json_of(graph).dump(); })
+      .def("save", [](const Graph& graph, const std::string& path) {
+        Watch(nb::none()).run([&](const Monitor& monitor) {
+          return write_graph(graph, path, 0, monitor), true;
+        });
+      });
+  module.def(
+      "read_graph",
+      [](const std::vector<std::string>& paths, const std::string& json, nb::handle observer) {
+        const auto parsed = options_and_threads<ReadOptions>(json);
+        return Watch(observer).run([&](const Monitor& monitor) {
+          return read_graph(paths, parsed.first, parsed.second, monitor);
+        });
+      },
+      "paths"_a, "options"_a, "observer"_a.none());
+  module.def(
+      "make_graph",
+      [](const Names& names, const InArray<uint32_t>& ends, const InArray<double>& weights,
+         const std::string& json, nb::handle observer) {
+        const auto parsed = options_and_threads<ReadOptions>(json);
+        return Watch(observer).run([&](const Monitor& monitor) {
+          return make_graph(names, span_of(ends), span_of(weights), parsed.first, parsed.second,
+                            monitor);
+        });
+      },
+      "names"_a, "ends"_a, "weights"_a, "options"_a, "observer"_a.none());
+  module.def("choose_columns", choose_columns);
+  module.def("generate", [](const std::string& json) {
+    const auto parsed = options_and_threads<GenerateOptions>(json);
+    GeneratedGraph made = Watch(nb::none()).run([&](const Monitor&) {
+      return generate_graph(parsed.first, parsed.second);
+    });
+    return std::pair(made.graph, made.communities);
+  });
+  module.def("reading_options", [] {
+    ReadOptions options;
+    std::vector<std::string> names;
+    for (const Field& field : fields_of(options)) names.push_back(field.name);
+    return names;
+  });
+}
+
+void bind_vectors(nb::module_& module) {
+  nb::class_<Vectors>(module, "Vectors")
+      .def("__init__",
+           [](Vectors* self, const Names& names, const InArray<float, 2>& values) {
+             new (self) Vectors(names, static_cast<uint32_t>(values.shape(1)), from_numpy(values));
+           })
+      .def_prop_ro("names", &Vectors::names)
+      .def("values",
+           [](const Vectors& vectors) {
+             cpu::Buffer<float> values(size_t{vectors.rows()} * vectors.dimensions());
+             Watch(nb::none()).run([&](const Monitor&) {
+               return vectors.read(0, values.span()), true;
+             });
+             return to_numpy(std::move(values), {vectors.rows(), vectors.dimensions()});
+           })
+      .def("save", [](const Vectors& vectors, const std::string& path, const std::string& format) {
+        Watch(nb::none()).run([&](const Monitor& monitor) {
+          return write_vectors(vectors, path, format, 0, monitor), true;
+        });
+      });
+  module.def("read_vectors", [](const std::string& path) {
+    return Watch(nb::none()).run([&](const Monitor&) { return read_vectors(path); });
+  });
+}
+
+}  // namespace
+
+void bind_data(nb::module_& module) {
+  bind_names(module);
+  bind_graph(module);
+  bind_vectors(module);
+
+  nb::class_<Labels>(module, "Labels").def(nb::init<Names, Names, std::vector<NodePair>>());
+  module.def("read_labels", read_labels);
+  module.def("read_pairs",
+             [](const std::string& path, const Names& names) { return read_pairs(path, names); });
+
+  nb::class_<KnowledgeGraph>(module, "KnowledgeGraph");
+  module.def("make_triples",
+             [](const Names& entities, const Names& relations, const InArray<uint32_t, 2>& rows) {
+               const Array<Triple> triples = from_numpy(rows).as<Triple>();
+               return make_knowledge_graph(entities, relations, {triples.begin(), triples.end()});
+             });
+  module.def(
+      "read_triples",
+      [](const std::string& path, const std::string& json, nb::handle observer) {
+        const auto parsed = options_and_threads<TripleReadOptions>(json);
+        return Watch(observer).run([&](const Monitor& monitor) {
+          return read_triples(path, parsed.first, parsed.second, monitor);
+        });
+      },
+      "path"_a, "options"_a, "observer"_a.none());
+
+  nb::class_<Collection>(module, "Collection");
+  module.def("make_collection", make_collection);
+  module.def(
+      "read_collection",
+      [](const std::string& path, const std::string& json, nb::handle observer) {
+        const auto parsed = options_and_threads<CollectionReadOptions>(json);
+        return Watch(observer).run([&](const Monitor& monitor) {
+          return read_collection(path, parsed.first, parsed.second, monitor);
+        });
+      },
+      "path"_a, "options"_a, "observer"_a.none());
+}
+
+}  // namespace warpwalk::python

@@ -1,0 +1,129 @@
+"""Evaluation, clustering, tuning and the report. Scores are the dicts that --json prints."""
+
+import json
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._calls import Observer, Options, Path, encode
+from ._embedding import Embedding, load
+from ._graph import Graph, graph_from
+from ._names import Names, plain_list
+
+Scores = dict[str, Any]
+
+
+def _embedding(vectors: Embedding | Path) -> Embedding:
+    return vectors if isinstance(vectors, Embedding) else load(vectors)
+
+
+def _labels(labels: Any, rows: Names, options: Options) -> _core.Labels:
+    """From a path, a mapping of names to a label or a list of them, or a label for each row."""
+    if isinstance(labels, str | os.PathLike):
+        return _core.read_labels(os.fspath(labels), str(options.pop("label_column", "")))
+    items = (
+        labels.items()
+        if hasattr(labels, "items")
+        else zip(rows.objects, plain_list(labels), strict=True)
+    )
+    names: dict[Any, int] = {}
+    classes: dict[Any, int] = {}
+    pairs = [
+        [names.setdefault(name, len(names)), classes.setdefault(label, len(classes))]
+        for name, given in items
+        for label in (given if isinstance(given, list | set | frozenset) else [given])
+        if label is not None and label == label
+    ]
+    return _core.Labels(Names.of(names).core, Names.of(classes).core, pairs)
+
+
+def _optional_labels(labels: Any, rows: Names, options: Options) -> _core.Labels | None:
+    return None if labels is None else _labels(labels, rows, options)
+
+
+def _pairs(pairs: Any, graph: Graph) -> list[list[int]]:
+    if isinstance(pairs, str | os.PathLike):
+        return _core.read_pairs(os.fspath(pairs), graph._core.names)
+    return graph._names.pairs(pairs)
+
+
+def evaluate_nodes(vectors: Embedding | Path, labels: Any, **options: Any) -> Scores:
+    """Micro and macro F1. `labels` is a path, a mapping from names, or a label for each row."""
+    embedding = _embedding(vectors)
+    truth = _labels(labels, embedding._names, options)
+    return dict(json.loads(_core.evaluate_nodes(embedding._native, truth, encode(options))))
+
+
+def evaluate_graphs(
+    vectors: Embedding | Path, labels: Any, seed: int = 0, threads: int = 0
+) -> Scores:
+    """Stratified 10-fold accuracy of classifying whole graphs."""
+    embedding = _embedding(vectors)
+    truth = _labels(labels, embedding._names, {})
+    return dict(json.loads(_core.evaluate_graphs(embedding._native, truth, seed, threads)))
+
+
+def evaluate_links(graph: Any, test: Any = None, **options: Any) -> Scores:
+    """Holds out links, or the pairs in `test`; trains on the rest; scores beside simple baselines."""
+    observer = Observer(options)
+    read = graph_from(graph, options, observer)
+    pairs = [] if test is None else _pairs(test, read)
+    return dict(json.loads(_core.evaluate_links(read._core, pairs, encode(options), observer)))
+
+
+def split_links(
+    graph: Graph, test_share: float = 0.5, seed: int = 0
+) -> tuple[Graph, list[tuple[Any, Any]]]:
+    """The graph to train on, with every component still connected, and the pairs held out."""
+    train, test = _core.split_links(graph._core, test_share, seed)
+    return Graph(train, graph._names), [(graph.names[a], graph.names[b]) for a, b in test]
+
+
+def overlap(
+    graph: Any, pairs: Iterable[Any] | Path, score: str = "adamic-adar"
+) -> NDArray[np.float64]:
+    """common-neighbors, jaccard, adamic-adar, resource-allocation, preferential-attachment or katz."""
+    read = graph_from(graph, {}, Observer({}))
+    return _core.score_by_overlap(read._core, _pairs(pairs, read), score)
+
+
+def cluster(
+    vectors: Embedding | Path | None = None, graph: Any = None, labels: Any = None, **options: Any
+) -> tuple[dict[Any, int], Scores]:
+    """Each name's cluster, and their scores: k-means on `vectors`, or spectral on a graph alone."""
+    read = None if graph is None else graph_from(graph, options, Observer(options))
+    embedding = None if vectors is None else _embedding(vectors)
+    owner = read if embedding is None else embedding
+    if owner is None:
+        raise TypeError("give vectors, or a graph")
+    truth = _optional_labels(labels, owner._names, options)
+    native = None if embedding is None else embedding._native
+    found, scores = _core.cluster(
+        native, None if read is None else read._core, truth, encode(options)
+    )
+    return dict(zip(owner.names, found, strict=True)), json.loads(scores)
+
+
+def tune(graph: Any, labels: Any = None, **options: Any) -> Scores:
+    """Searches `p_values` and `q_values` against labels, or else against held-out links."""
+    if options.keys() & {"p", "q"}:
+        raise TypeError("give p_values and q_values, the lists to search")
+    observer = Observer(options)
+    read = graph_from(graph, options, observer)
+    truth = _optional_labels(labels, read._names, options)
+    return dict(json.loads(_core.tune(read._core, truth, encode(options), observer)))
+
+
+def report(
+    vectors: Embedding | Path, path: Path, graph: Any = None, labels: Any = None, **options: Any
+) -> None:
+    """Writes one HTML page with a map of the vectors."""
+    embedding = _embedding(vectors)
+    read = None if graph is None else graph_from(graph, options, Observer(options))._core
+    truth = _optional_labels(labels, embedding._names, options)
+    stats = json.dumps(embedding.stats) if embedding.stats else ""
+    _core.report(embedding._native, os.fspath(path), read, truth, stats, encode(options))

@@ -1,0 +1,82 @@
+"""Columns of names, from NumPy, pandas, Polars or Arrow, as row numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._calls import comes_from
+from ._names import Names
+
+
+def is_table(source: object) -> bool:
+    return any(comes_from(source, package) for package in ("pandas", "polars", "pyarrow"))
+
+
+def header_of(table: Any) -> list[Any]:
+    return list(table.column_names if comes_from(table, "pyarrow") else table.columns)
+
+
+def _missing(column: Any) -> NDArray[np.bool_]:
+    if comes_from(column, "pyarrow"):
+        return np.asarray(column.is_null(nan_is_null=True))
+    if comes_from(column, "pandas"):
+        return np.asarray(column.isna())
+    values = np.asarray(column)
+    return np.asarray((values != values) | (values == None if values.dtype == object else False))  # noqa: E711
+
+
+def _encode_arrow(columns: Sequence[Any]) -> tuple[NDArray[Any], list[Any]]:
+    import pyarrow as pa
+
+    pieces = [chunk for column in columns for chunk in column.dictionary_encode().chunks]
+    unified = pa.chunked_array(pieces).unify_dictionaries().combine_chunks()
+    return unified.indices.to_numpy(), unified.dictionary.to_pylist()
+
+
+def _encode(columns: Sequence[Any]) -> tuple[NDArray[Any], list[Any]]:
+    """Codes for the columns laid end to end, and the name behind each code."""
+    if comes_from(columns[0], "pyarrow") and columns[0].type == columns[1].type:
+        return _encode_arrow(columns)
+    if comes_from(columns[0], "pandas"):
+        import pandas as pd
+
+        codes, names = pd.concat(columns, ignore_index=True).factorize()
+        return codes, names.tolist()
+    arrays = [np.asarray(column) for column in columns]
+    if arrays[0].dtype.kind == arrays[1].dtype.kind != "O":
+        unique, codes = np.unique(np.concatenate(arrays), return_inverse=True)
+        return codes, unique.tolist()
+    values = arrays[0].tolist() + arrays[1].tolist()
+    numbers = {name: code for code, name in enumerate(dict.fromkeys(values))}
+    return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values)), list(numbers)
+
+
+def _integers(column: Any) -> NDArray[Any] | None:
+    kind = str(column.type if comes_from(column, "pyarrow") else column.dtype).lower()
+    return (
+        np.asarray(column) if kind.startswith(("int", "uint")) and "interval" not in kind else None
+    )
+
+
+def _keys(values: NDArray[Any]) -> NDArray[np.uint64]:
+    wide = values if values.dtype == np.uint64 else values.astype(np.int64, copy=False)
+    return np.ascontiguousarray(wide).view(np.uint64)
+
+
+def number_columns(sources: Any, targets: Any) -> tuple[NDArray[np.uint32], Names]:
+    """Source, target, source, target... as rows of the names, in order of first appearance."""
+    for column in (sources, targets):
+        if (gaps := np.flatnonzero(_missing(column))).size:
+            raise ValueError(f"row {gaps[0]} has a missing name")
+    left, right = _integers(sources), _integers(targets)
+    if left is not None and right is not None and np.result_type(left, right).kind in "iu":
+        ends, keys = _core.number_ends(_keys(left), _keys(right))
+        return ends, Names.of(
+            keys.view(np.int64) if np.result_type(left, right).kind == "i" else keys
+        )
+    codes, names = _encode([sources, targets])
+    ends, keys = _core.number_ends(_keys(codes[: len(sources)]), _keys(codes[len(sources) :]))
+    return ends, Names.of(map(names.__getitem__, keys.tolist()))

@@ -1,0 +1,76 @@
+"""Parquet for the library's readers and writers, through pyarrow."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.dataset
+import pyarrow.parquet
+
+from . import _core
+from ._calls import Observer
+from ._graph import build_graph, edge_columns
+from ._names import Names
+
+
+def _read_columns(dataset: Any, columns: list[str]) -> Any:
+    """A batch at a time, and with text encoded as it comes, so that repeated names take no room."""
+    pieces = []
+    for batch in dataset.to_batches(columns=columns):
+        textual = [
+            pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+            for column in batch
+        ]
+        encoded = [
+            column.dictionary_encode() if text else column
+            for column, text in zip(batch, textual, strict=True)
+        ]
+        pieces.append(pa.record_batch(encoded, names=columns))
+    return pa.Table.from_batches(pieces)
+
+
+def read_graph(files: list[str], settings: str, threads: int) -> tuple[_core.Graph, list[str]]:
+    options = {
+        name: value
+        for name, value in json.loads(settings).items()
+        if value not in ("", "auto", None)
+    }
+    observer = Observer({"quiet": True})
+    try:
+        dataset = pyarrow.dataset.dataset(files, format="parquet")
+        if dataset.count_rows() == 0:
+            raise ValueError("there is no edge in it")
+        header = dataset.schema.names
+        chosen = edge_columns(header, list(dataset.head(1).to_pylist()[0].values()), options)
+        used = [name for name in chosen if name is not None]
+        roles = dict(zip(("source", "target", "weight"), chosen[:3], strict=True))
+        graph = build_graph(
+            _read_columns(dataset, used), options | roles | {"threads": threads}, observer
+        )
+    except (ValueError, TypeError, OSError) as error:
+        raise ValueError(f"{files[0]}: {error}") from None
+    unused = [name for name in header if name not in used]
+    return graph._core, [
+        f"{len(files)} Parquet files; columns used: {used}; not used: {unused}",
+        *observer.notes,
+    ]
+
+
+def write_vectors(vectors: _core.Vectors, path: str) -> None:
+    values = vectors.values()
+    rows = pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
+    pyarrow.parquet.write_table(pa.table({"name": vectors.names.tolist(), "vector": rows}), path)
+
+
+def read_vectors(path: str) -> _core.Vectors:
+    table = pyarrow.parquet.read_table(path)
+    if table.num_columns < 2 or any(column.null_count for column in table.columns):
+        raise ValueError(f"{path}: expected a column of names and then the vectors, with no gaps")
+    columns = [
+        np.stack(column.to_numpy()) if pa.types.is_nested(column.type) else column
+        for column in table.columns[1:]
+    ]
+    return _core.Vectors(
+        Names.of(table.column(0)).core, np.column_stack(columns).astype(np.float32)
+    )

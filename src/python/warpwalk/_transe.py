@@ -1,0 +1,114 @@
+"""Knowledge graphs."""
+
+import json
+import os
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._calls import Observer, Options, Path, encode, take
+from ._columns import header_of, is_table, number_columns
+from ._embedding import Embedding, embedding_of
+from ._names import Names, text_of
+
+_PARTS = ("head", "relation", "tail")
+_READING = [*_PARTS, "delimiter", "header", "comments"]
+
+
+def _triples(
+    source: Any, reading: Options, observer: Observer
+) -> tuple[_core.KnowledgeGraph, Names | None, Names | None]:
+    if isinstance(source, str | os.PathLike):
+        return _core.read_triples(os.fspath(source), encode(reading), observer), None, None
+    if is_table(source):
+        header = header_of(source)
+        chosen = [reading.get(part, part) for part in _PARTS]
+        named = all(name in header for name in chosen)
+        if not named and (len(header) != 3 or any(name in header for name in chosen)):
+            raise ValueError("choose the columns with head=, relation= and tail=")
+        columns = [source[name] for name in (chosen if named else header)]
+    elif isinstance(source, np.ndarray):
+        columns = list(source.T)
+    else:
+        columns = [np.fromiter(column, object) for column in zip(*source, strict=True)]
+    if len(columns) != 3:
+        raise ValueError("a triple is a head, a relation and a tail")
+    ends, entities = number_columns(columns[0], columns[2])
+    links, relations = number_columns(columns[1], columns[1])
+    rows = np.column_stack([ends[::2], links[::2], ends[1::2]])
+    return _core.make_triples(entities.core, relations.core, rows), entities, relations
+
+
+@dataclass
+class TransE:
+    """Vectors under which head + relation lies close to tail."""
+
+    entities: Embedding
+    relations: Embedding
+    norm: int
+    known: NDArray[np.uint32] = field(repr=False)
+    """The training triples, as rows of the two tables."""
+    stats: dict[str, Any] = field(repr=False)
+
+    @property
+    def _native(self) -> _core.TransEModel:
+        return _core.TransEModel(
+            self.entities._native, self.relations._native, self.norm, self.known.ravel()
+        )
+
+    def evaluate(self, test: Any, known: Iterable[Any] = (), **options: Any) -> dict[str, Any]:
+        """Filtered MRR, mean rank and Hits: `warpwalk evaluate triples`. `known` is sets of triples."""
+        observer, reading = Observer(options), take(options, _READING)
+        asked, *filters = (_triples(source, reading, observer)[0] for source in (test, *known))
+        return dict(
+            json.loads(_core.evaluate_triples(self._native, asked, filters, encode(options)))
+        )
+
+    def predict(
+        self,
+        head: Hashable = None,
+        relation: Hashable = None,
+        tail: Hashable = None,
+        *,
+        top: int = 10,
+        known: Iterable[Any] = (),
+        **options: Any,
+    ) -> list[tuple[Any, float]]:
+        """The best new names for the one part that is not given, with their distances."""
+        observer = Observer(options)
+        query = (head, relation, tail)
+        filters = [_triples(source, {}, observer)[0] for source in known]
+        texts = ["" if part is None else text_of(part) for part in query]
+        found = _core.predict(self._native, texts, top, filters, encode(options))
+        asked = texts.index("")
+        names = (self.relations if asked == 1 else self.entities).names
+        return [(names[rows[asked]], distance) for rows, distance in found]
+
+    def save(self, folder: Path, output_format: str = "auto") -> None:
+        self._native.save(os.fspath(folder), output_format)
+
+
+def _wrap(
+    model: _core.TransEModel, entities: Names | None = None, relations: Names | None = None
+) -> TransE:
+    tables = embedding_of(model.entities, entities), embedding_of(model.relations, relations)
+    return TransE(*tables, model.norm, model.known().reshape(-1, 3), json.loads(model.stats()))
+
+
+def transe(triples: Any, valid: Any = None, **options: Any) -> TransE:
+    """`warpwalk transe`, on a path, a table, or rows of head, relation and tail."""
+    observer, reading = Observer(options), take(options, _READING)
+    graph, entities, relations = _triples(triples, reading, observer)
+    held_out = None if valid is None else _triples(valid, reading, observer)[0]
+    return _wrap(
+        _core.train_transe(graph, held_out, encode(options), observer), entities, relations
+    )
+
+
+def load_transe(path: Path) -> TransE:
+    """The folder that `warpwalk transe` wrote, or its checkpoint."""
+    return _wrap(_core.load_transe(os.fspath(path)))
