@@ -11,7 +11,7 @@ for group in "$@"; do
   case $group in
     test) packages+=(libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev python3-dev
       python3-venv chromium) ;;
-    lint) packages+=(clang-format-22 clang-tidy-22 shellcheck) ;;
+    lint) packages+=(clang-format-22 clang-tidy-22 libclang-rt-22-dev shellcheck) ;;
     *) echo "unknown group: $group" >&2 && exit 2 ;;
   esac
 done

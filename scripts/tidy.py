@@ -25,7 +25,7 @@ def common_flags() -> list[str]:
             )
     own = [flag for flag in flags if not flag.startswith("-DHWY_DISABLED")]
     # One SIMD target says all that the others would.
-    return [*own, "-std=c++20", "-DHWY_COMPILE_ONLY_EMU128"]
+    return [*own, "-std=c++20", "-DHWY_COMPILE_ONLY_EMU128", "-Wno-deprecated-declarations"]
 
 
 def tidy(file: str, flags: list[str]) -> bool:

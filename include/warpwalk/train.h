@@ -16,8 +16,8 @@ struct TrainOptions : WalkOptions {
   std::uint32_t window_size = 10;
   std::uint32_t negatives = 5;
   std::uint32_t epochs = 1;  ///< Each takes new walks.
-  double learning_rate = 0.075;
-  double weight_decay = 0.013;
+  double learning_rate = 0.08;
+  double weight_decay = 0.016;
   double context_share =
       0.25;  ///< A node's vector is its input row plus this much of its context row.
   std::string precision = "fp32";  ///< Or "fp16", which halves the tables; sums stay in fp32.

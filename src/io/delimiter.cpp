@@ -20,7 +20,7 @@ struct Trial {
   std::size_t rows = 0;        ///< With that width.
   std::size_t split_rows = 0;  ///< With any width of two or more.
   bool all_numbers = true;     ///< Apart from the first row.
-  bool empty_name = false;     ///< Among the first two fields.
+  bool empty_name = false;     ///< After the first field.
   std::string name_bytes;      ///< The first two fields of every row.
   std::string edge_bytes;      ///< The first and last byte of every field.
 
@@ -39,7 +39,7 @@ Trial try_delimiter(std::string_view head, Dialect dialect, char delimiter) {
       const auto fields = rows.fields();
       if (rows.marked() || (++seen, fields.size() < 2)) continue;
       ++widths[fields.size()];
-      trial.empty_name |= seen > 1 && (fields[0].empty() || fields[1].empty());
+      trial.empty_name |= seen > 1 && !fields[0].empty() && fields[1].empty();
       const bool quoted = rows.text().find('"') != std::string_view::npos;
       for (std::size_t i = 0; i < fields.size(); ++i) {
         if (i < 2 && !quoted) trial.name_bytes += fields[i];
@@ -58,21 +58,21 @@ Trial try_delimiter(std::string_view head, Dialect dialect, char delimiter) {
 }
 
 /// Settles between two delimiters that both split every row. `first` is earlier in kDelimiters.
-const Trial& better(const Trial& first, const Trial& second, const std::string& extension) {
+bool beats(const Trial& second, const Trial& first, const std::string& extension) {
   if (first.delimiter == ' ' && second.delimiter == '\t') {
     const bool aligned =
         second.empty_name && first.width < second.width && first.rows >= second.rows;
-    return aligned || (first.all_numbers && first.width > second.width) ? first : second;
+    return !aligned && !(first.all_numbers && first.width > second.width);
   }
-  if (first.delimiter == '\t') return first;
+  if (first.delimiter == '\t') return false;
   if (first.delimiter == ' ') {
-    if (first.edge_bytes.find(second.delimiter) != std::string::npos) return second;
-    if (!second.in_names(' ') || (extension == "csv" && second.delimiter != '|')) return second;
-    if (!first.in_names(second.delimiter) || second.delimiter == '|') return first;
+    if (first.edge_bytes.find(second.delimiter) != std::string::npos) return true;
+    if (!second.in_names(' ') || (extension == "csv" && second.delimiter != '|')) return true;
+    if (!first.in_names(second.delimiter) || second.delimiter == '|') return false;
   } else if (first.in_names(second.delimiter) != second.in_names(first.delimiter)) {
-    return first.in_names(second.delimiter) ? second : first;
+    return first.in_names(second.delimiter);
   } else if (second.delimiter == '|') {
-    return first;
+    return false;
   }
   throw BadValue(
       fmt::format("fields could be split at each {0} or each {1}; pass --delimiter {0} "
@@ -119,8 +119,8 @@ char detect_delimiter(std::string_view head, Dialect dialect, const std::string&
       best = &trial;
     } else if (trial.delimiter != '\t' && best->delimiter != '\t' && trial.even() != best->even()) {
       best = trial.even() ? &trial : best;
-    } else {
-      best = &better(*best, trial, extension);
+    } else if (beats(trial, *best, extension)) {
+      best = &trial;
     }
   }
   return best != nullptr ? best->delimiter : ' ';

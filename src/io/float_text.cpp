@@ -31,7 +31,8 @@ char* write_float(char* out, float value) {
   const auto digits = static_cast<std::uint32_t>(std::lrint(size * kScales[zeros]));
   *out = '-';
   out += value < 0 ? 1 : 0;
-  std::memcpy(out, "0.000000", 8);
+  std::memset(out, '0', 8);
+  out[1] = '.';
   out[zeros + (zeros > 0 ? 1 : 0)] = static_cast<char>('0' + digits / 100'000'000);
   const std::uint64_t rest = eight_digits(digits % 100'000'000);
   std::memcpy(out + zeros + 2, &rest, 8);

@@ -12,6 +12,7 @@
 #include "io/delimiter.h"
 #include "io/numpy.h"
 #include "io/parquet.h"
+#include "io/table_layout.h"
 #include "io/vector_formats.h"
 #include "io/weights.h"
 
@@ -205,12 +206,15 @@ Vectors read_text(Input& input, unsigned threads) {
     }
   }
   input.expect_text();
-  const std::string_view head = input.peek_lines(1 << 16);
   const std::string extension = extension_of(input.path());
+  // A spreadsheet may have left a title above the table.
+  const char known =
+      extension == "csv" ? read_layout(input, {.comments = false}, {}).dialect.delimiter : '\0';
+  const std::string_view head = input.peek_lines(1 << 16);
   const std::optional<Names> listed =
       extension == "tsv" ? names_beside(input.path(), kProjectorNames) : std::nullopt;
   TextShape shape;
-  shape.dialect.delimiter = detect_delimiter(head, {}, extension);
+  shape.dialect.delimiter = known != 0 ? known : detect_delimiter(head, {}, extension);
   shape.dialect.quotes = shape.dialect.delimiter != ' ';
   RowScanner rows(head, shape.dialect, input.is_last(head));
   if (!rows.next()) throw BadValue("there is no vector in it");

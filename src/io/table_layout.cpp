@@ -259,7 +259,9 @@ class LayoutReader {
       const bool fits =
           row.size() + 1 >= layout_.width &&
           filled_width(row, *delimiter_) <= std::max(layout_.width, rows_.back().fields.size());
-      if (fits && has_known_names(row) && recurring_names(index) < (index == 0 ? 2U : 1U)) {
+      // "u v" above "v w" is an edge, but a spreadsheet's "target" may also be a node.
+      const bool spreadsheet = index == 0 && *delimiter_ != ' ' && row[0].size() > 1;
+      if (fits && has_known_names(row) && recurring_names(index) < (spreadsheet ? 2U : 1U)) {
         return take_header(index);
       }
       // Rows above a header are a title only if they have nothing in common with the data.

@@ -147,7 +147,7 @@ void bind_data(nb::module_& module) {
   module.def("read_pairs",
              [](const std::string& path, const Names& names) { return read_pairs(path, names); });
 
-  nb::class_<KnowledgeGraph>(module, "KnowledgeGraph");
+  nb::class_<KnowledgeGraph>(module, "KnowledgeGraph").doc() = "Distinct triples.";
   module.def("make_triples",
              [](const Names& entities, const Names& relations, const InArray<uint32_t, 2>& rows) {
                const Array<Triple> triples = from_numpy(rows).as<Triple>();
@@ -163,7 +163,7 @@ void bind_data(nb::module_& module) {
       },
       "path"_a, "options"_a, "observer"_a.none());
 
-  nb::class_<Collection>(module, "Collection");
+  nb::class_<Collection>(module, "Collection").doc() = "Graphs side by side.";
   module.def("make_collection", make_collection);
   module.def(
       "read_collection",

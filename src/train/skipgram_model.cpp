@@ -17,9 +17,14 @@ namespace {
 // docs/method.md has the measurements behind these.
 constexpr float kFirstAccumulator = 0.01;
 constexpr float kFirstSpread = 0.5;  ///< Over the root of the dimensions.
+constexpr double kUsualTokensPerNode = 800;
 constexpr double kNoiseExponent = 0.85;
-/// With fewer rows than this for each tile in flight, tiles collide often enough to cost quality.
-constexpr uint32_t kRowsPerTile = 256;
+
+/// More tiles than this collide often enough to cost quality. A large graph tends to get few walks
+/// for each node, which leaves less time to mend a collision, so it allows fewer for its size.
+uint32_t most_in_flight(uint32_t visited_rows) {
+  return std::max({1U, std::min(visited_rows / 256, 64U), visited_rows / 2500});
+}
 
 Model assemble(const Vectors& inputs, const Vectors& contexts, const Array<uint64_t>& visits,
                double context_share) {
@@ -63,7 +68,12 @@ void SkipGramModel::make_tables(std::vector<uint64_t> counted) {
   TableStart start{0, 0, kFirstAccumulator, options_.precision == "fp16", memory_.cached_rows > 0};
   contexts = driver_.make_table("contexts", inputs.rows, options_.dimensions, start);
   start.seed = driver_.seed();
-  start.spread = kFirstSpread / std::sqrt(static_cast<float>(options_.dimensions));
+  // Training wears the random start away, so a run with few tokens for each node starts smaller.
+  const double tokens_per_node =
+      static_cast<double>(options_.num_walks) * options_.walk_length * options_.epochs;
+  start.spread = kFirstSpread *
+                 static_cast<float>(std::clamp(tokens_per_node / kUsualTokensPerNode, 0.1, 1.0)) /
+                 std::sqrt(static_cast<float>(options_.dimensions));
   inputs = driver_.make_table("inputs", contexts.rows, options_.dimensions, start);
 }
 
@@ -88,7 +98,7 @@ SkipGramEngine& SkipGramModel::start(Tiling tiling) {
       {inputs.table->view(), contexts.table->view(), noise_.data(), offsets_.data(), tiling,
        driver_.seed(), static_cast<float>(options_.negatives),
        static_cast<float>(options_.weight_decay), inputs.rows.size()},
-      {std::max(visited / kRowsPerTile, 1U), driver_.options().deterministic},
+      {most_in_flight(visited), driver_.options().deterministic},
       {batch_tokens(), memory_.cached_rows, visits});
   driver_.record("tiles_in_flight", engine_->tiles_in_flight());
   return *engine_;

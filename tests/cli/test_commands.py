@@ -55,8 +55,9 @@ def test_a_full_disk_keeps_the_old_files(warpwalk, tmp_path):
 def test_stats_and_other_tools_options(warpwalk):
     stats = json.loads(
         warpwalk(
-            "train --input g.txt --output v.emb --workers 1 --iter 2 --random_state 7 --mode SparseOTF"
-            " --delimiter space --num-walks 3 --walk-length 010 --q 0.5 --stats -"
+            "train --input g.txt --output v.emb --workers 1 --iter 2 --random_state 7"
+            " --mode SparseOTF --delimiter space --num-walks 3 --walk-length 010 --q 0.5"
+            " --stats -"
         )
     )
     assert (stats["seed"], stats["tokens"], stats["settings"]["q"]) == (

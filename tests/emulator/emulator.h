@@ -11,8 +11,8 @@
 // NOLINTBEGIN(readability-identifier-naming): CUDA's own names.
 extern uint3 threadIdx;
 extern uint3 blockIdx;
-extern dim3 blockDim;
-extern dim3 gridDim;
+extern uint3 blockDim;
+extern uint3 gridDim;
 // NOLINTEND(readability-identifier-naming)
 
 namespace emulator {

@@ -23,8 +23,8 @@
 
 uint3 threadIdx;
 uint3 blockIdx;
-dim3 blockDim;
-dim3 gridDim;
+uint3 blockDim;
+uint3 gridDim;
 
 namespace emulator {
 namespace {

@@ -67,6 +67,7 @@ TEST(EdgeTable, DialectsOfAWeightedGraph) {
 }
 
 TEST(EdgeTable, NamesAreBytes) {
+  EXPECT_EQ(spell(graph_from("u v\nv w\n")), "u,v,w | u-v v-w");
   EXPECT_EQ(spell(graph_from("nan 007\n7 NA\n123456789012345678901 é\n")),
             "nan,007,7,NA,123456789012345678901,é | nan-007 7-NA 123456789012345678901-é");
   EXPECT_EQ(spell(graph_from("New York\tLos Angeles\nNew York\tSan Jose\n")),
@@ -123,6 +124,7 @@ TEST(EdgeTable, WhatIsWrongOrUnclearIsRefused) {
       {"a b\n#b c\n", "--comments or --no-comments"},
       {"a b,c d\ne f,g h\n", "--delimiter"},
       {"a b 1,234\n", "--decimal"},
+      {"\tbob\t2\n\tcy\t1\n", "a name is empty"},
       {"from,to\na,\n", ":2: a name is empty"},
       {"from,to\na,b\n\"c,d\ne,f\n", ":3: a quote"},
       {"a b\ncaf\xE9 c\n", ":2: the name"},

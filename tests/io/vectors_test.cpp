@@ -70,6 +70,8 @@ TEST(Vectors, OtherToolsFiles) {
     EXPECT_THAT(names_of(read.names()), ElementsAre("a", "b")) << text;
     EXPECT_THAT(values_of(read), ElementsAre(1, 2, 3, 4.5)) << text;
   }
+  EXPECT_THAT(values_of(read_vectors(scratch.write("v.csv", "sep=;\nTitle\nname;x\na;1,5\n"))),
+              ElementsAre(1.5));
   EXPECT_REFUSED(read_vectors(scratch.write("v", "3 2\na 1 2\n")), "claims 3");
   EXPECT_REFUSED(read_vectors(scratch.write("v", "2 2\na 1 2\na 1 2\n")), ":3: the name");
   EXPECT_REFUSED(read_vectors(scratch.write("v", "2 2\na 1 2\nb 1\n")), ":3: the line has 1");

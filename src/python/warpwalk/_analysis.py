@@ -68,7 +68,7 @@ def evaluate_graphs(
 
 
 def evaluate_links(graph: Any, test: Any = None, **options: Any) -> Scores:
-    """Holds out links, or the pairs in `test`; trains on the rest; scores beside simple baselines."""
+    """Holds out links, or those in `test`, trains on the rest, and scores beside baselines."""
     observer = Observer(options)
     read = graph_from(graph, options, observer)
     pairs = [] if test is None else _pairs(test, read)
@@ -86,7 +86,7 @@ def split_links(
 def overlap(
     graph: Any, pairs: Iterable[Any] | Path, score: str = "adamic-adar"
 ) -> NDArray[np.float64]:
-    """common-neighbors, jaccard, adamic-adar, resource-allocation, preferential-attachment or katz."""
+    """Scores pairs by their neighbourhoods' overlap, as `recommend --pairs --score` does."""
     read = graph_from(graph, {}, Observer({}))
     return _core.score_by_overlap(read._core, _pairs(pairs, read), score)
 

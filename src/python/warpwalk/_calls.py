@@ -15,7 +15,7 @@ Path = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Progress:
-    """What `callback` is given. An exception from the callback stops the run, and is raised again."""
+    """What `callback` is given. An exception from it stops the run, and is raised again."""
 
     fraction: float
     seconds_left: float
@@ -77,5 +77,5 @@ class Observer:
 
 
 def comes_from(value: object, package: str) -> bool:
-    """Whether a value's class, or a base of it, is that package's; without importing the package."""
+    """Whether a value's class, or a base of it, is that package's. It imports nothing."""
     return any(base.__module__.partition(".")[0] == package for base in type(value).__mro__)

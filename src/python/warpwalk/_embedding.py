@@ -17,7 +17,7 @@ Matches = tuple[NDArray[np.int64], NDArray[np.float32]]
 
 
 class Embedding:
-    """A vector for each name. `e[name]` is one of them, and `e.vectors` all, in the order of `e.names`."""
+    """A vector for each name. `e[name]` is one; `e.vectors` is all, in `e.names`' order."""
 
     def __init__(self, names: Iterable[Hashable] | Names, vectors: ArrayLike) -> None:
         self._names = names if isinstance(names, Names) else Names.of(names)
@@ -69,7 +69,7 @@ class Embedding:
         ]
 
     def neighbors(self, names: Iterable[Hashable] | None = None, **options: Any) -> Matches:
-        """The rows and scores of each name's exact `top` neighbours. A row of -1 is no neighbour."""
+        """The rows and scores of each name's exact `top` neighbours. A row of -1 is none."""
         return _core.neighbors(self._native, self._names.rows(names), encode(options))
 
     def most_similar(

@@ -104,7 +104,7 @@ def _from_edge_index(index: Any, nodes: int | None, weights: Any) -> _Edges:
 
 
 def edge_columns(header: list[Any], first_row: list[Any], options: Options) -> list[Any]:
-    """The source, target, weight and direction columns, by the rules for a file with this header."""
+    """The source, target, weight and direction columns, as for a file with this header."""
     if not all(isinstance(name, str) for name in header):
         positions = {
             key: str(header.index(options[key]) + 1)
@@ -222,6 +222,6 @@ def read_graph(source: Any, **options: Any) -> Graph:
 
 
 def generate(model: str, **options: Any) -> tuple[Graph, dict[int, int]]:
-    """A random graph (er, sbm, pa or rmat) of `nodes` and `edges`, and for sbm each node's community."""
+    """An er, sbm, pa or rmat graph of `nodes` and `edges`, and for sbm its communities."""
     core, communities = _core.generate(encode(options | {"model": model}))
     return Graph(core, Names(core.names, np.arange(len(core.names)))), dict(enumerate(communities))

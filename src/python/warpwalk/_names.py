@@ -23,7 +23,7 @@ def plain_list(values: Iterable[Any]) -> list[Any]:
 
 
 class Names:
-    """The library's names beside the objects that they stand for, which are made only if asked for."""
+    """The library's names, and the objects that they stand for, which are listed on demand."""
 
     def __init__(self, core: _core.Names, objects: Iterable[Any] | None = None) -> None:
         self.core = core
@@ -47,7 +47,7 @@ class Names:
         return {name: row for row, name in enumerate(self.objects)}
 
     def row(self, name: Hashable) -> int:
-        """Raises KeyError, with the closest names. A name from a file also answers to its number."""
+        """Raises KeyError, with the closest names. A name from a file answers to a number."""
         if name in self.index:
             return self.index[name]
         if text_of(name) in self.index:

@@ -20,7 +20,7 @@ from ._names import Names, text_of
 
 @contextmanager
 def _as_files(options: Options) -> Iterator[dict[str, Any]]:
-    """Puts `init` and `walks` that are in memory into files. Yields the walks' names by their text."""
+    """Moves `init` and `walks` from memory to files. Yields the walks' names by their text."""
     seen: dict[str, Any] = {}
     with (
         NamedTemporaryFile(suffix=".safetensors") as start,
@@ -43,9 +43,9 @@ def _as_files(options: Options) -> Iterator[dict[str, Any]]:
 def node2vec(graph: Any = None, **options: Any) -> Embedding:
     """A vector for each node: `warpwalk train`.
 
-    The usual options are dimensions=128, walk_length=80, num_walks=10, window_size=10, p=1, q=1, seed,
-    device and threads. `walks` trains on given sequences or a file of them, and `init` starts from a
-    file or an Embedding.
+    The usual options are dimensions=128, walk_length=80, num_walks=10, window_size=10, p=1, q=1,
+    seed, device and threads. `walks` trains on given sequences or a file of them, and `init` starts
+    from a file or an Embedding.
     """
     if graph is None and options.get("walks") is None:
         raise TypeError("give a graph, or walks")
@@ -70,7 +70,7 @@ def deepwalk(graph: Any, **options: Any) -> Embedding:
 
 
 def walks(graph: Any, **options: Any) -> tuple[NDArray[np.int32], list[Any]]:
-    """A row for each walk, and the names that its numbers stand for. After a dead end, a row has -1."""
+    """A row for each walk, and the names that its numbers stand for. -1 follows a dead end."""
     observer = Observer(options)
     read = graph_from(graph, options, observer)
     if len(read._names.core) >= 2**31:
@@ -88,7 +88,7 @@ def plan_memory(
     weighted: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
-    """What `train --dry-run` would print for such a graph and machine. No device bytes means the CPU."""
+    """The plan of `train --dry-run` for such a graph and machine; a CPU if no device bytes."""
     arcs = edges if directed else 2 * edges
     return dict(
         json.loads(

@@ -61,7 +61,7 @@ class TransE:
         )
 
     def evaluate(self, test: Any, known: Iterable[Any] = (), **options: Any) -> dict[str, Any]:
-        """Filtered MRR, mean rank and Hits: `warpwalk evaluate triples`. `known` is sets of triples."""
+        """Filtered MRR, mean rank and Hits. `known` is a list of sets of true triples."""
         observer, reading = Observer(options), take(options, _READING)
         asked, *filters = (_triples(source, reading, observer)[0] for source in (test, *known))
         return dict(

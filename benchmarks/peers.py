@@ -1,0 +1,213 @@
+"""Times one other tool, and prints its seconds. Each may need an environment of its own.
+
+Usage: peers.py NAME ARGUMENT...
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+Work = Callable[[], Any]
+
+
+def save(path: str, names: Iterable[Any], vectors: Any) -> None:
+    np.savez(
+        path, IDs=np.array([str(name) for name in names]), data=np.asarray(vectors, np.float32)
+    )
+
+
+def gensim(walks: str, output: str, dimensions: str, threads: str) -> Work:
+    """Training alone: the walks are given, and the vocabulary is built before the clock starts."""
+    from gensim.models import Word2Vec
+
+    model = Word2Vec(
+        vector_size=int(dimensions),
+        window=10,
+        sg=1,
+        negative=5,
+        min_count=0,
+        sample=0,
+        workers=int(threads),
+    )
+    model.build_vocab(corpus_file=walks)
+
+    def work() -> None:
+        model.train(corpus_file=walks, total_words=model.corpus_total_words, epochs=1)
+        if output:
+            save(output, model.wv.index_to_key, model.wv.vectors)
+
+    return work
+
+
+def pecanpy(edges: str, output: str, walks: str, threads: str) -> Work:
+    from pecanpy import pecanpy as modes
+
+    def work() -> None:
+        graph = modes.FirstOrderUnweighted(workers=int(threads))
+        graph.read_edg(edges, weighted=False, directed=False, delimiter=" ")
+        save(output, graph.nodes, graph.embed(num_walks=int(walks)))
+
+    return work
+
+
+def fastnode2vec(edges: str, output: str, walks: str, threads: str) -> Work:
+    from fastnode2vec import Graph, Node2Vec
+
+    def work() -> None:
+        with open(edges) as lines:
+            graph = Graph(
+                [tuple(line.split()) for line in lines],
+                directed=False,
+                weighted=False,
+                verbose=False,
+            )
+        model = Node2Vec(graph, dim=128, walk_length=80, window=10, workers=int(threads))
+        model.train(epochs=int(walks), verbose=False)
+        save(output, model.wv.index_to_key, model.wv.vectors)
+
+    return work
+
+
+def grape(edges: str, output: str, walks: str, threads: str) -> Work:
+    from ensmallen import Graph, models
+
+    def work() -> None:
+        graph = Graph.from_csv(
+            edge_path=edges,
+            directed=False,
+            edge_list_header=False,
+            edge_list_separator=" ",
+            sources_column_number=0,
+            destinations_column_number=1,
+            verbose=False,
+        )
+        model = models.SkipGram(
+            embedding_size=128,
+            walk_length=80,
+            window_size=5,
+            epochs=int(walks),
+            iterations=1,
+            number_of_negative_samples=5,
+            verbose=False,
+        )
+        save(output, graph.get_node_names(), model.fit_transform(graph)[0])
+
+    return work
+
+
+def pandas(edges: str) -> Work:
+    import pandas as pd
+    import scipy.sparse
+
+    def work() -> Any:
+        frame = pd.read_csv(edges, sep=" ", header=None, comment="#")
+        codes, names = pd.concat([frame[0], frame[1]], ignore_index=True).factorize()
+        both = (codes, np.roll(codes, len(frame)))
+        return scipy.sparse.csr_matrix((np.ones(len(codes), bool), both), shape=(len(names),) * 2)
+
+    return work
+
+
+def faiss(vectors: str) -> Work:
+    import faiss
+
+    values = np.load(vectors)
+    index = faiss.IndexFlatIP(values.shape[1])
+    index.add(values)
+    return lambda: index.search(values, 11)
+
+
+def spectral(edges: str, solver: str) -> Work:
+    from sklearn.cluster import SpectralClustering
+
+    matrix = pandas(edges)().astype(float)
+    model = SpectralClustering(
+        10, affinity="precomputed", eigen_solver=solver, assign_labels="cluster_qr"
+    )
+    return lambda: model.fit(matrix)
+
+
+def grakel(prefix: str, output: str) -> Work:
+    """The kernel alone, on graphs that are already in memory."""
+    from grakel import Graph
+    from grakel.kernels import WeisfeilerLehman
+
+    owner = np.loadtxt(f"{prefix}graph_indicator.txt", int) - 1
+    labels: list[dict[int, int]] = [{} for _ in range(owner.max() + 1)]
+    neighbours: list[dict[int, list[int]]] = [{} for _ in labels]
+    for node, label in enumerate(np.loadtxt(f"{prefix}node_labels.txt", int).tolist()):
+        labels[owner[node]][node] = label
+        neighbours[owner[node]][node] = []
+    for a, b in (np.loadtxt(f"{prefix}A.txt", int, delimiter=",") - 1).tolist():
+        neighbours[owner[a]][a].append(b)
+    graphs = [Graph(edges, node_labels=own) for edges, own in zip(neighbours, labels, strict=True)]
+    return lambda: np.save(output, WeisfeilerLehman(n_iter=3).fit_transform(graphs))
+
+
+def pykeen(folder: str, output: str, seconds: str) -> Work:
+    """Self-adversarial TransE for as long as allowed, saved for `evaluate triples`."""
+    import torch
+    from pykeen.losses import NSSALoss
+    from pykeen.models import TransE
+    from pykeen.training import SLCWATrainingLoop
+    from pykeen.triples import TriplesFactory
+
+    triples = TriplesFactory.from_path(folder)
+    model = TransE(
+        triples_factory=triples,
+        embedding_dim=128,
+        scoring_fct_norm=1,
+        entity_constrainer=None,
+        relation_constrainer=None,
+        loss=NSSALoss(margin=6, adversarial_temperature=1),
+        random_seed=1,
+    )
+    loop = SLCWATrainingLoop(
+        model=model,
+        triples_factory=triples,
+        optimizer=torch.optim.Adam(model.parameters(), 0.005),
+        negative_sampler_kwargs={"num_negs_per_pos": 16},
+    )
+
+    def work() -> None:
+        deadline = time.perf_counter() + float(seconds)
+        epochs = 0
+        while time.perf_counter() < deadline:
+            epochs += 1
+            loop.train(
+                triples,
+                num_epochs=epochs,
+                batch_size=2048,
+                continue_training=epochs > 1,
+                use_tqdm=False,
+            )
+        save(
+            f"{output}/entities.npz",
+            triples.entity_to_id,
+            model.entity_representations[0]().detach(),
+        )
+        save(
+            f"{output}/relations.npz",
+            triples.relation_to_id,
+            model.relation_representations[0]().detach(),
+        )
+        with open(f"{output}/settings.json", "w") as settings:
+            json.dump({"entities": "entities.npz", "relations": "relations.npz"}, settings)
+
+    return work
+
+
+PEERS: dict[str, Callable[..., Work]] = {
+    peer.__name__: peer
+    for peer in (gensim, pecanpy, fastnode2vec, grape, pandas, faiss, spectral, grakel, pykeen)
+}
+
+if __name__ == "__main__":
+    timed = PEERS[sys.argv[1]](*sys.argv[2:])
+    start = time.perf_counter()
+    timed()
+    print(time.perf_counter() - start)
