@@ -132,20 +132,24 @@ def spectral(edges: str, solver: str) -> Work:
 
 
 def grakel(prefix: str, output: str) -> Work:
-    """The kernel alone, on graphs that are already in memory."""
     from grakel import Graph
     from grakel.kernels import WeisfeilerLehman
 
-    owner = np.loadtxt(f"{prefix}graph_indicator.txt", int) - 1
-    labels: list[dict[int, int]] = [{} for _ in range(owner.max() + 1)]
-    neighbours: list[dict[int, list[int]]] = [{} for _ in labels]
-    for node, label in enumerate(np.loadtxt(f"{prefix}node_labels.txt", int).tolist()):
-        labels[owner[node]][node] = label
-        neighbours[owner[node]][node] = []
-    for a, b in (np.loadtxt(f"{prefix}A.txt", int, delimiter=",") - 1).tolist():
-        neighbours[owner[a]][a].append(b)
-    graphs = [Graph(edges, node_labels=own) for edges, own in zip(neighbours, labels, strict=True)]
-    return lambda: np.save(output, WeisfeilerLehman(n_iter=3).fit_transform(graphs))
+    def work() -> None:
+        owner = (np.loadtxt(f"{prefix}graph_indicator.txt", int) - 1).tolist()
+        labels: list[dict[int, int]] = [{} for _ in range(max(owner) + 1)]
+        neighbours: list[dict[int, list[int]]] = [{} for _ in labels]
+        for node, label in enumerate(np.loadtxt(f"{prefix}node_labels.txt", int).tolist()):
+            labels[owner[node]][node] = label
+            neighbours[owner[node]][node] = []
+        for a, b in (np.loadtxt(f"{prefix}A.txt", int, delimiter=",") - 1).tolist():
+            neighbours[owner[a]][a].append(b)
+        graphs = [
+            Graph(edges, node_labels=own) for edges, own in zip(neighbours, labels, strict=True)
+        ]
+        np.save(output, WeisfeilerLehman(n_iter=3).fit_transform(graphs))
+
+    return work
 
 
 def pykeen(folder: str, output: str, seconds: str) -> Work:

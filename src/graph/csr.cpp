@@ -6,6 +6,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cmath>
@@ -30,6 +31,24 @@ Arc make_arc(uint32_t target, float weight) {
     return target;
   } else {
     return (uint64_t{target} << 32) | std::bit_cast<uint32_t>(weight);
+  }
+}
+
+/// Short rows are sorted by counting ranks, which has no branch to mispredict. Highway's sort would
+/// also spend a system call on each, for its random pivots.
+template <class Arc>
+void sort_row(std::span<Arc> arcs, const hwy::Sorter& sort) {
+  constexpr size_t kShortRow = 192 / sizeof(Arc);
+  if (std::ranges::is_sorted(arcs)) return;
+  if (arcs.size() > kShortRow) return sort(arcs.data(), arcs.size(), hwy::SortAscending());
+  std::array<Arc, kShortRow> given;
+  std::array<std::uint8_t, kShortRow> taken{};
+  const size_t padded = round_up(arcs.size(), 8);
+  std::fill(std::ranges::copy(arcs, given.begin()).out, given.begin() + padded, ~Arc{0});
+  for (const Arc arc : std::span(given).first(arcs.size())) {
+    uint32_t rank = 0;
+    for (size_t i = 0; i < padded; ++i) rank += given[i] < arc ? 1 : 0;
+    arcs[rank + taken[rank]++] = arc;
   }
 }
 
@@ -135,8 +154,7 @@ class CsrBuilder {
     for (uint64_t row = 0; row < rows; ++row) {
       const uint64_t first = row == 0 ? 0 : scratch.ends[row - 1];
       const std::span<Arc> arcs(scratch.arcs.data() + first, scratch.ends[row] - first);
-      if (!std::ranges::is_sorted(arcs))
-        scratch.sort(arcs.data(), arcs.size(), hwy::SortAscending());
+      sort_row(arcs, scratch.sort);
       uint64_t distinct = 0;
       if constexpr (kWeighted) {
         out = std::ranges::copy(arcs, out).out;

@@ -14,8 +14,8 @@ namespace {
 struct alignas(64) Piece {
   NameBatch names;
   std::vector<float> weights;
-  /// Per record; empty if the table has no direction column and no node lines.
-  std::vector<std::optional<Declared>> kinds;
+  std::vector<Declared> kinds;          ///< Per record, if the table has a direction column.
+  std::vector<std::size_t> node_lines;  ///< The records that only name a node.
   std::uint64_t weighted = 0;
   std::uint64_t skipped = 0;
 };
@@ -44,6 +44,7 @@ class EdgeTableReader {
     piece.names.start(builder_.names());
     piece.weights.clear();
     piece.kinds.clear();
+    piece.node_lines.clear();
     piece.weighted = piece.skipped = 0;
     const bool all_data = layout_.header.empty();
     while (rows.next()) {
@@ -64,13 +65,12 @@ class EdgeTableReader {
     if (columns_.weight)
       piece.weights.push_back(parse_edge_weight(piece, fields[*columns_.weight]));
     if (columns_.type) {
-      piece.kinds.push_back(parse_edge_type(fields[*columns_.type]));
-      if (!piece.kinds.back()) {
+      const std::optional<Declared> kind = parse_edge_type(fields[*columns_.type]);
+      if (!kind) {
         throw BadValue(fmt::format("the type {} is neither Directed nor Undirected",
                                    in_quotes(fields[*columns_.type])));
       }
-    } else if (columns_.has_node_lines) {
-      piece.kinds.emplace_back(columns_.direction);
+      piece.kinds.push_back(*kind);
     }
   }
 
@@ -104,11 +104,12 @@ class EdgeTableReader {
     rows.split_marked();
     const auto fields = rows.fields();
     if (fields.size() != 2 || (fields[0] != "#node" && fields[0] != "#right-node")) return false;
+    piece.node_lines.push_back(piece.names.size() / 2);
     for (int end = 0; end < 2; ++end) {
       piece.names.push(builder_.key(fields[1], fields[0] != "#node"), rows.line());
     }
     if (columns_.weight) piece.weights.push_back(0);
-    piece.kinds.emplace_back();
+
     return true;
   }
 
@@ -116,20 +117,25 @@ class EdgeTableReader {
     const std::vector<uint32_t>& ends =
         piece.names.commit([&](const NameTable::Key& key) { return builder_.node(key); });
     skipped_ += piece.skipped;
-    if (piece.kinds.empty()) {
-      builder_.add({{ends.begin(), ends.end()},
-                    {piece.weights.begin(), piece.weights.end()},
-                    columns_.direction},
-                   piece.weighted);
-      return;
-    }
     for (std::size_t i = 0; i < piece.kinds.size(); ++i) {
-      if (const std::optional<Declared> kind = piece.kinds[i]) {
-        builder_.add_edge(ends[2 * i], ends[2 * i + 1],
-                          piece.weighted > 0 ? std::optional(piece.weights[i]) : std::nullopt,
-                          *kind);
-      }
+      builder_.add_edge(ends[2 * i], ends[2 * i + 1],
+                        piece.weighted > 0 ? std::optional(piece.weights[i]) : std::nullopt,
+                        piece.kinds[i]);
     }
+    if (!piece.kinds.empty()) return;
+    block_.ends.clear();
+    block_.weights.clear();
+    block_.direction = columns_.direction;
+    piece.node_lines.push_back(ends.size() / 2);
+    std::size_t first = 0;
+    for (const std::size_t end : piece.node_lines) {
+      block_.ends.insert(block_.ends.end(), ends.data() + 2 * first, ends.data() + 2 * end);
+      if (columns_.weight)
+        block_.weights.insert(block_.weights.end(), piece.weights.data() + first,
+                              piece.weights.data() + end);
+      first = end + 1;
+    }
+    builder_.add(block_, piece.weighted);
   }
 
   const TableLayout& layout_;
@@ -138,6 +144,7 @@ class EdgeTableReader {
   std::size_t needed_;
   std::string weight_key_;
   std::vector<Piece> pieces_;
+  EdgeBlock block_;
   std::uint64_t skipped_ = 0;
 };
 

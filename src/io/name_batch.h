@@ -16,8 +16,11 @@ class NameBatch {
     table_ = &table;
     ids_.clear();
     unknown_.clear();
+    repeats_.clear();
     waiting_ = 0;
   }
+
+  std::size_t size() const { return ids_.size() + waiting_; }
 
   void push(const NameTable::Key& key, std::uint64_t line) {
     table_->prefetch(key);
@@ -32,7 +35,15 @@ class NameBatch {
     ids_.resize(first + waiting_);
     table_->find_all({keys_.data(), waiting_}, ids_.data() + first);
     for (std::size_t i = 0; i < waiting_; ++i) {
-      if (ids_[first + i] == kNoNode) unknown_.push_back({keys_[i], first + i, lines_[i]});
+      if (ids_[first + i] != kNoNode) continue;
+      // In a sorted edge list a new name fills its column for many rows, and need be added only
+      // once.
+      if (i >= 2 && keys_[i].hash == keys_[i - 2].hash && keys_[i].check == keys_[i - 2].check &&
+          keys_[i].name == keys_[i - 2].name) {
+        repeats_.push_back(first + i);
+      } else {
+        unknown_.push_back({keys_[i], first + i, lines_[i]});
+      }
     }
     waiting_ = 0;
   }
@@ -49,6 +60,7 @@ class NameBatch {
         throw BadLine{unknown_[i].line, fault.what()};
       }
     }
+    for (const std::size_t place : repeats_) ids_[place] = ids_[place - 2];
     return ids_;
   }
 
@@ -67,6 +79,7 @@ class NameBatch {
   std::size_t waiting_ = 0;
   std::vector<uint32_t> ids_;
   std::vector<Unknown> unknown_;
+  std::vector<std::size_t> repeats_;
 };
 
 }  // namespace warpwalk
