@@ -206,6 +206,48 @@ def transe(bench: Bench) -> None:
     report("transe", ours, peer, against="PyKEEN", mrr=mrr, peer_mrr=goal, epochs=epochs)
 
 
+def python(bench: Bench) -> None:
+    """Needs the package on the path."""
+    import pyarrow.parquet
+
+    import warpwalk
+
+    def timed(work: Callable[[], object]) -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    edges = bench.data / "blogcatalog/edges.txt"
+    pairs = [
+        (
+            timed(lambda: warpwalk.node2vec(edges, device="cpu").save("v.txt")),
+            bench.ours("train", edges, "-o", "v.txt", "--device", "cpu"),
+        )
+        for _ in range(3)
+    ]
+    report(
+        "training from Python",
+        min(pair[0] for pair in pairs),
+        min(pair[1] for pair in pairs),
+        against="the command",
+    )
+    rows = np.random.default_rng(0).integers(1_000_000, size=(10_000_000, 2))
+    pyarrow.parquet.write_table(
+        pyarrow.table({"source": rows[:, 0], "target": rows[:, 1]}), "g.parquet"
+    )
+    warpwalk.read_graph(rows).save("g.txt")
+    text = timed(lambda: warpwalk.read_graph("g.txt"))
+    report(
+        "10 M edges from an array", timed(lambda: warpwalk.read_graph(rows)), text, against="text"
+    )
+    report(
+        "10 M edges from Parquet",
+        timed(lambda: warpwalk.read_graph("g.parquet")),
+        text,
+        against="text",
+    )
+
+
 def scale(bench: Bench) -> None:
     for edges in (10**6, 10**7, 10**8):
         bench.ask("generate", "pa", "--nodes", edges // 10, "--edges", edges, "-o", "g.txt")
@@ -232,7 +274,7 @@ def scale(bench: Bench) -> None:
 
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
-    f.__name__: f for f in (headline, shapes, reading, analysis, transe, scale)
+    f.__name__: f for f in (headline, shapes, reading, analysis, transe, python, scale)
 }
 
 if __name__ == "__main__":

@@ -69,8 +69,8 @@ void SkipGramModel::make_tables(std::vector<uint64_t> counted) {
   contexts = driver_.make_table("contexts", inputs.rows, options_.dimensions, start);
   start.seed = driver_.seed();
   // Training wears the random start away, so a run with few tokens for each node starts smaller.
-  const double tokens_per_node =
-      static_cast<double>(options_.num_walks) * options_.walk_length * options_.epochs;
+  const double tokens_per_node = static_cast<double>(options_.num_walks) * options_.walk_length *
+                                 std::max(options_.epochs, 1U);
   start.spread = kFirstSpread *
                  static_cast<float>(std::clamp(tokens_per_node / kUsualTokensPerNode, 0.1, 1.0)) /
                  std::sqrt(static_cast<float>(options_.dimensions));
