@@ -17,6 +17,8 @@ constexpr uint32_t kWindow = 5;
 constexpr uint32_t kPatternsTogether = 9;
 /// Patterns tell graphs apart far less than colours do, so they need more and smaller steps.
 constexpr uint32_t kSequencesPerWalk = 5;
+/// A small collection takes up to four times as many, to get near this count for each walk.
+constexpr uint64_t kFewestSequences = 70'000;
 constexpr double kPatternRate = 0.05;
 
 /// Where sequences come from. Each pass takes the nodes in a new random order.
@@ -217,10 +219,12 @@ GraphVectors embed_by_training(const GraphTask& task) {
   SkipGramEngine& engine = model.start(sequences->tiling());
   std::vector<Token> tokens;
   Job job;
-  job.steps = task.saved != nullptr && vocabulary.size() == shared_rows
-                  ? 0
-                  : uint64_t{sequences->per_pass()} * task.options.num_walks *
-                        (patterns ? kSequencesPerWalk : 1);
+  const bool all_known = task.saved != nullptr && vocabulary.size() == shared_rows;
+  uint64_t per_walk = sequences->per_pass();
+  if (patterns && per_walk > 0)
+    per_walk = std::clamp(kFewestSequences, per_walk * kSequencesPerWalk,
+                          per_walk * kSequencesPerWalk * 4);
+  job.steps = all_known ? 0 : per_walk * task.options.num_walks;
   job.batch_steps = engine.batch_tokens() / sequences->length();
   job.advance = [&](uint64_t first, uint32_t count, RateRamp rate) {
     tokens.clear();

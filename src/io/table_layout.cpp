@@ -228,7 +228,10 @@ class LayoutReader {
   bool is_text_above_numbers(std::size_t index) const {
     const Row& row = rows_[index].fields;
     if (index + 1 == rows_.size() || row.size() < 2) return false;
-    if (row[0].empty() && row.size() > 2) return true;  // A data frame's index has no name.
+    // A data frame's index has no name, and its other columns have text or 0, 1, 2...
+    const bool names_columns = row[1] == "0" || std::ranges::none_of(row, is_number);
+    if (row[0].empty() && row.size() > 2)
+      return names_columns && !rows_[index + 1].fields[0].empty();
     if (std::ranges::any_of(row, is_number) || recurring_names(index) > 0) return false;
     const std::size_t shift = row.size() + 1 == layout_.width ? 1 : 0;
     for (std::size_t column = 0; column < row.size(); ++column) {

@@ -32,5 +32,7 @@ function(add_emulated name filter)
 endfunction()
 
 add_emulated(emulated "On/*:Emulator*")
-add_emulated(emulated_asan "On/*-*Learns*" -fsanitize=address,undefined -fno-sanitize-recover=all)
+# Thrust binds references to null on purpose.
+add_emulated(emulated_asan "On/*-*Learns*"
+  -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all)
 add_emulated(emulated_tsan "On/*/emulator-*Learns*:*Law*" -fsanitize=thread)

@@ -3,11 +3,12 @@
 import networkx as nx
 import numpy as np
 import pytest
-import warpwalk
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.svm import SVC
+
+import warpwalk
 
 
 def blobs(count, spread):

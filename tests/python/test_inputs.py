@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 import scipy.sparse
+
 import warpwalk
 
 EXACT = {"deterministic": True, "seed": 1, "dimensions": 4}

@@ -10,10 +10,11 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-import warpwalk
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
+
+import warpwalk
 from warpwalk.sklearn import Node2Vec
 
 KARATE = nx.karate_club_graph()

@@ -3,6 +3,7 @@ from collections import Counter
 import networkx as nx
 import numpy as np
 import pytest
+
 import warpwalk
 
 METHODS = ["wl", "anonymous-walks", "anonymous-learned", "virtual-node", "sum", "mean"]
