@@ -14,7 +14,7 @@ BUGS = [
     ("tile_block.cuh", "position >= tile.positions", "position + 1 >= tile.positions"),
     ("tile_block.cuh", "earlier == later ? 2 * count : count", "count"),
     ("skipgram.cu", 'done.wait("training");', ""),
-    ("row_cache.cu", "view_, resident_,\n         false", "view_, resident_ + 1,\n         false"),
+    ("row_cache.cu", "node_in[first + item]] = kNoNode;", "node_in[first]] = kNoNode;"),
     ("triples.cu", "    weigh();", "    weigh();\n    memory_.pulls[0] = 0;"),
 ]
 

@@ -99,7 +99,7 @@ def test_recommendations_are_the_best_new_links_on_the_other_side():
 
 def test_clustering():
     graph = nx.disjoint_union(
-        nx.planted_partition_graph(3, 200, 0.1, 0.003, seed=1), nx.cycle_graph(100)
+        nx.planted_partition_graph(3, 200, 0.1, 0.003, seed=1), nx.complete_graph(100)
     )
     graph.add_edges_from([("x", "y")])
     truth = {node: node // 200 for node in range(700)}
