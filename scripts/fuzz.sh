@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Fuzzes every reader with libFuzzer, ASan and UBSan. Needs clang and its runtime libraries.
+# Fuzzes every reader with libFuzzer, ASan and UBSan. Needs what "install-dependencies.sh lint" installs.
 # Usage: fuzz.sh [SECONDS]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cmake -S . -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER="${CXX:-clang++}" -DWARPWALK_CUDA=OFF -DWARPWALK_FUZZ=ON \
+cmake -S . -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER="${CXX:-clang++-22}" -DWARPWALK_CUDA=OFF -DWARPWALK_FUZZ=ON \
   -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -DHWY_COMPILE_ONLY_STATIC -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
 cmake --build build-fuzz --target fuzz_readers --parallel "$(nproc)"

@@ -21,7 +21,8 @@ def header_of(table: Any) -> list[Any]:
 
 def _missing(column: Any) -> NDArray[np.bool_]:
     if comes_from(column, "pyarrow"):
-        return np.asarray(column.is_null(nan_is_null=True))
+        suspect = column.null_count > 0 or str(column.type) in ("float", "double")
+        return np.asarray(column.is_null(nan_is_null=True) if suspect else ())
     if comes_from(column, "pandas"):
         return np.asarray(column.isna())
     values = np.asarray(column)
@@ -54,11 +55,16 @@ def _encode(columns: Sequence[Any]) -> tuple[NDArray[Any], list[Any]]:
     return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values)), list(numbers)
 
 
+def _numpy(column: Any) -> NDArray[Any]:
+    """Arrow's own conversion would first import pandas, which takes longer than the reading."""
+    if comes_from(column, "pyarrow"):
+        return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
+    return np.asarray(column)
+
+
 def _integers(column: Any) -> NDArray[Any] | None:
     kind = str(column.type if comes_from(column, "pyarrow") else column.dtype).lower()
-    return (
-        np.asarray(column) if kind.startswith(("int", "uint")) and "interval" not in kind else None
-    )
+    return _numpy(column) if kind.startswith(("int", "uint")) and "interval" not in kind else None
 
 
 def _keys(values: NDArray[Any]) -> NDArray[np.uint64]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._calls import Observer, Options, Path, comes_from, encode, take
 from ._columns import header_of, is_table, number_columns
-from ._names import Names
+from ._names import Names, plain_list
 
 
 class Graph:
@@ -123,7 +123,7 @@ def _from_table(table: Any, options: Options) -> _Edges:
     if len(table) == 0:
         raise ValueError("the table has no rows")
     source, target, weight, kind = edge_columns(
-        header, [np.asarray(table[name][:1])[0] for name in header], options
+        header, [plain_list(table[name][:1])[0] for name in header], options
     )
     for key in ("source", "target", "weight"):
         options.pop(key, None)

@@ -1,11 +1,11 @@
 """Parquet for the library's readers and writers, through pyarrow."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.dataset
 import pyarrow.parquet
 
 from . import _core
@@ -14,10 +14,16 @@ from ._graph import build_graph, edge_columns
 from ._names import Names
 
 
-def _read_columns(dataset: Any, columns: list[str]) -> Any:
+def _batches(files: list[str], rows: int, columns: list[str] | None = None) -> Iterator[Any]:
+    for file in files:
+        for batch in pyarrow.parquet.ParquetFile(file).iter_batches(rows, columns=columns):
+            yield batch.select(columns) if columns else batch
+
+
+def _read_columns(files: list[str], columns: list[str]) -> Any:
     """A batch at a time, and with text encoded as it comes, so that repeated names take no room."""
     pieces = []
-    for batch in dataset.to_batches(columns=columns):
+    for batch in _batches(files, 1 << 20, columns):
         textual = [
             pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
             for column in batch
@@ -38,17 +44,17 @@ def read_graph(files: list[str], settings: str, threads: int) -> tuple[_core.Gra
     }
     observer = Observer({"quiet": True})
     try:
-        dataset = pyarrow.dataset.dataset(files, format="parquet")
-        if dataset.count_rows() == 0:
+        first = next(_batches(files, 1), None)
+        if first is None:
             raise ValueError("there is no edge in it")
-        header = dataset.schema.names
-        chosen = edge_columns(header, list(dataset.head(1).to_pylist()[0].values()), options)
+        header = first.schema.names
+        chosen = edge_columns(header, [column[0].as_py() for column in first], options)
         used = [name for name in chosen if name is not None]
         roles = dict(zip(("source", "target", "weight"), chosen[:3], strict=True))
         graph = build_graph(
-            _read_columns(dataset, used), options | roles | {"threads": threads}, observer
+            _read_columns(files, used), options | roles | {"threads": threads}, observer
         )
-    except (ValueError, TypeError, OSError) as error:
+    except (ValueError, TypeError, KeyError, OSError) as error:
         raise ValueError(f"{files[0]}: {error}") from None
     unused = [name for name in header if name not in used]
     return graph._core, [
