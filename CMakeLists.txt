@@ -27,7 +27,7 @@ target_compile_definitions(warpwalk_internal INTERFACE
   HWY_WANT_AVX3_DL HWY_BROKEN_EMU128=0
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 target_compile_options(warpwalk_internal INTERFACE
-  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -Wno-restrict -fno-math-errno
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -fno-math-errno
                             -fno-semantic-interposition>)
 target_link_libraries(warpwalk_internal INTERFACE warpwalk_dependencies)
 
@@ -85,6 +85,8 @@ if(WARPWALK_TESTS)
   add_subdirectory(benchmarks)
 endif()
 if(WARPWALK_FUZZ)
-  add_executable(fuzz_readers tests/fuzz/readers.cpp)
-  target_link_libraries(fuzz_readers PRIVATE warpwalk_host warpwalk_device -fsanitize=fuzzer)
+  file(GLOB reader_sources src/options/*.cpp src/graph/*.cpp src/io/*.cpp)
+  add_executable(fuzz_readers tests/fuzz/readers.cpp ${reader_sources}
+    kernels/cpu/memory.cpp kernels/cpu/parallel.cpp)
+  target_link_libraries(fuzz_readers PRIVATE warpwalk_internal -fsanitize=fuzzer)
 endif()

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 cmake -S . -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER="${CXX:-clang++-22}" -DWARPWALK_CUDA=OFF -DWARPWALK_FUZZ=ON \
   -DCMAKE_BUILD_TYPE=None \
-  -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -DHWY_COMPILE_ONLY_STATIC -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+  -DCMAKE_CXX_FLAGS="-gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
 cmake --build build-fuzz --target fuzz_readers --parallel "$(nproc)"
 mkdir -p build-fuzz/corpus
 setarch -R build-fuzz/fuzz_readers build-fuzz/corpus tests/fuzz/seeds -artifact_prefix=build-fuzz/ \

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "io/vector_formats.h"
 #include "warpwalk/evaluate.h"
 #include "warpwalk/transe.h"
 
@@ -16,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       .write(reinterpret_cast<const char*>(data + 1), static_cast<std::streamsize>(size - 1));
   try {
     if (data[0] == 'v') {
-      warpwalk::read_vectors(path, 1);
+      warpwalk::read_vector_file(path, 1);
     } else if (data[0] == 't') {
       warpwalk::read_triples(path, {}, 1);
     } else if (data[0] == 'l') {
