@@ -115,13 +115,10 @@ char detect_delimiter(std::string_view head, Dialect dialect, const std::string&
   const Trial* best = nullptr;
   for (const Trial& trial : trials) {
     if (trial.split_rows < enough) continue;
-    if (best == nullptr) {
+    const bool evenness_decides = best != nullptr && trial.delimiter != '\t' &&
+                                  best->delimiter != '\t' && trial.even() != best->even();
+    if (best == nullptr || (evenness_decides ? trial.even() : beats(trial, *best, extension)))
       best = &trial;
-    } else if (trial.delimiter != '\t' && best->delimiter != '\t' && trial.even() != best->even()) {
-      best = trial.even() ? &trial : best;
-    } else if (beats(trial, *best, extension)) {
-      best = &trial;
-    }
   }
   return best != nullptr ? best->delimiter : ' ';
 }
