@@ -3,7 +3,10 @@
 #pragma once
 
 #include <algorithm>
-#include <barrier>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
 
 #include "common/random.h"
 #include "cpu/parallel.h"
@@ -15,11 +18,41 @@ inline uint32_t owner_of(uint32_t node, uint32_t parts) {
   return scale_below(node / 16 * 0x9E3779B1U, parts);
 }
 
+/// Spins briefly and then sleeps. std::barrier yields instead, which on a busy machine gives a
+/// whole time slice away at each of a run's million barriers.
+class Barrier {
+ public:
+  explicit Barrier(unsigned threads) : threads_(threads) {}
+
+  void arrive_and_wait() {
+    constexpr std::chrono::microseconds kSpin(150);
+    const uint64_t arrival = ++arrivals_;
+    const auto all_here = [&, goal = round_up(arrival, threads_)] { return arrivals_ >= goal; };
+    if (arrival % threads_ == 0) {
+      const std::scoped_lock lock(mutex_);
+      woken_.notify_all();
+      return;
+    }
+    for (const auto end = std::chrono::steady_clock::now() + kSpin;
+         std::chrono::steady_clock::now() < end;) {
+      if (all_here()) return;
+    }
+    std::unique_lock lock(mutex_);
+    woken_.wait(lock, all_here);
+  }
+
+ private:
+  unsigned threads_;
+  std::atomic<uint64_t> arrivals_ = 0;
+  std::mutex mutex_;
+  std::condition_variable woken_;
+};
+
 /// Calls `compute(item, slot, thread, next_item)` for each item of a round, and then
 /// `apply(slot, thread)` for every slot on every thread. `threads` is at most `slots`.
 template <class Compute, class Apply>
 void run_rounds(unsigned threads, uint64_t items, uint64_t slots, Compute compute, Apply apply) {
-  std::barrier phase(threads);
+  Barrier phase(threads);
   run_threads(threads, [&](unsigned thread) {
     for (uint64_t first = 0; first < items; first += slots) {
       const uint64_t count = std::min(slots, items - first);
