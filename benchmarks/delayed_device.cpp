@@ -12,7 +12,7 @@
 namespace warpwalk::cuda {
 namespace {
 
-constexpr uint32_t kResidentTiles = 132 * 3;
+constexpr uint32_t kResidentTiles = 132 * 2;
 
 /// Gradients that have been computed and not yet applied.
 template <class Gradients>

@@ -1,6 +1,8 @@
 // Training rates of one back end, with no file read or written.
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
+
 #include "common/random.h"
 #include "cpu/backend.h"
 #include "cpu/buffer.h"
@@ -18,8 +20,13 @@ void report_training(benchmark::State& state, const Graph& graph, const TrainOpt
   DriverOptions driver;
   driver.device = setting("WARPWALK_DEVICE", "cpu");
   try {
-    while (state.KeepRunning())
-      state.counters["tokens_per_second"] = train(graph, options, driver).stats.items_per_second;
+    while (state.KeepRunning()) {
+      const RunStats stats = train(graph, options, driver).stats;
+      state.counters["tokens"] = static_cast<double>(stats.items);
+      state.counters["tokens_per_second"] = stats.items_per_second;
+      for (const auto& [name, value] : stats.figures) state.counters[name] = value;
+      for (const auto& [phase, seconds] : stats.seconds) state.counters[phase] = seconds;
+    }
   } catch (const Error& error) {
     state.SkipWithError(error.what());
   }
@@ -28,7 +35,7 @@ void report_training(benchmark::State& state, const Graph& graph, const TrainOpt
 /// The whole driver. `share` caps the GPU's memory at that much of the tables, beside the graph.
 void speed(benchmark::State& state, const char* precision, double q, double share) {
   const Graph& graph = power_law_graph();
-  TrainOptions options{{.num_walks = on_gpu() && share == 0 ? 5U : 1U, .q = q}};
+  TrainOptions options{{.num_walks = on_gpu() && share == 0 ? 10U : 1U, .q = q}};
   options.precision = precision;
   if (share > 0) options.device_memory = std::to_string((share * 1024 + 128) * graph.nodes());
   report_training(state, graph, options);
@@ -41,18 +48,22 @@ BENCHMARK_CAPTURE(speed, capped_at_a_quarter, "fp32", 1, 0.25)->Iterations(1);
 void sweep(benchmark::State& state) {
   const auto value = [&](size_t index) { return static_cast<uint32_t>(state.range(index)); };
   const Graph& graph = power_law_graph();
-  const auto backend = on_gpu() ? cuda::make_backend(0, {value(0), value(1), value(2), value(3)})
+  const auto backend = on_gpu() ? cuda::make_backend(0, {value(2), value(3), value(4)})
                                 : cpu::make_backend(cpu::resolve_threads(0));
   check_against_cpu(*backend);
   const WalkSource source(*backend, graph, {}, 1, 1);
-  const auto inputs = backend->make_table(graph.nodes(), 128, {1, 0.04F, 0.01F});
-  const auto contexts = backend->make_table(graph.nodes(), 128, {2, 0.04F, 0.01F});
+  const auto inputs =
+      backend->make_table(graph.nodes(), value(1), {1, 0.04F, 0.01F, value(0) == 16});
+  const auto contexts =
+      backend->make_table(graph.nodes(), value(1), {2, 0.04F, 0.01F, value(0) == 16});
   std::vector<AliasSlot> noise(graph.nodes(), {UINT32_MAX, 0});
   const std::vector<float> offsets(graph.nodes(), 1.6F);
+  std::vector<uint64_t> visits(graph.nodes());
+  for (uint32_t node = 0; node < graph.nodes(); ++node) visits[node] = graph.neighbors(node).size();
   const auto engine =
       backend->make_skipgram({inputs->view(), contexts->view(), noise.data(), offsets.data(),
                               Tiling::of(10, 80, true), 1, 5, 0.01F, graph.nodes()},
-                             {graph.nodes() / 256}, {});
+                             {graph.nodes() / 256}, {.visits = visits});
   const uint32_t batch = engine->batch_tokens() / 80;
   Tally tally;
   for (uint64_t first = 0; state.KeepRunning();) {
@@ -63,36 +74,40 @@ void sweep(benchmark::State& state) {
   state.SetItemsProcessed(static_cast<int64_t>(tally.items));
 }
 BENCHMARK(sweep)
-    ->ArgNames({"chunk", "in_flight", "tiles_per_block", "waves"})
+    ->ArgNames({"bits", "dimensions", "in_flight", "tiles_per_block", "waves"})
     ->UseRealTime()
-    ->Args({128, 0, 8, 256})
-    ->Args({64, 0, 8, 256})
-    ->Args({128, 132, 8, 256})
-    ->Args({128, 264, 8, 256})
-    ->Args({128, 0, 1, 256})
-    ->Args({128, 0, 64, 256})
-    ->Args({128, 0, 8, 64})
-    ->Args({128, 0, 8, 1024});
+    ->MinTime(0.1)
+    ->ArgsProduct({{32, 16}, {16, 64, 100, 128, 512}, {0}, {8}, {1024}})
+    ->ArgsProduct({{32, 16}, {128}, {64}, {8}, {1024}})
+    ->ArgsProduct({{32, 16}, {128}, {0}, {4, 16}, {1024}})
+    ->ArgsProduct({{32, 16}, {128}, {0}, {8}, {256}});
 
-/// Twenty random arcs from each node, as many as ten undirected edges give, written in place.
+/// Each node has an edge to where ten random permutations send it, written in place.
 Graph regular_graph(uint32_t nodes) {
   constexpr uint64_t kDegree = 20;
   cpu::Buffer<uint32_t> targets(nodes * kDegree);
   cpu::Buffer<uint64_t> offsets(uint64_t{nodes} + 1);
-  cpu::parallel_for(
-      cpu::resolve_threads(0), nodes, 1 << 16, [&](uint64_t begin, uint64_t end, unsigned) {
-        for (uint64_t node = begin; node < end; ++node) {
-          offsets[node + 1] = (node + 1) * kDegree;
-          // One target from each twentieth of the nodes keeps the row sorted and free of repeats.
-          for (uint64_t i = 0; i < kDegree; ++i)
-            targets[node * kDegree + i] =
-                i * (nodes / kDegree) + mix_bits(node * kDegree + i) % (nodes / kDegree);
-        }
-      });
+  const auto for_each_node = [&](auto visit) {
+    cpu::parallel_for(cpu::resolve_threads(0), nodes, 1 << 16,
+                      [&](uint64_t begin, uint64_t end, unsigned) {
+                        for (auto node = static_cast<uint32_t>(begin); node < end; ++node)
+                          visit(node);
+                      });
+  };
+  for_each_node([&](uint32_t node) {
+    for (uint64_t i = 0; i < kDegree; i += 2) {
+      const uint32_t other = permute(node, nodes, mix_bits(i));
+      targets[node * kDegree + i] = other;
+      targets[other * kDegree + i + 1] = node;
+    }
+  });
+  for_each_node([&](uint32_t node) {
+    std::ranges::sort(targets.span().subspan(node * kDegree, kDegree));
+    offsets[node + 1] = (node + 1) * kDegree;
+  });
   return {.names = Names::numbered(nodes),
           .offsets = Array<uint64_t>::adopt(std::move(offsets)),
-          .targets = Array<uint32_t>::adopt(std::move(targets)),
-          .directed = true};
+          .targets = Array<uint32_t>::adopt(std::move(targets))};
 }
 
 void huge(benchmark::State& state) {

@@ -19,11 +19,13 @@ struct Tally {
   uint64_t items = 0;      ///< Tokens or triples.
   double loss = 0;         ///< Summed over a sample of the work...
   double loss_weight = 0;  ///< ...of this weight.
+  uint64_t bus_bytes = 0;  ///< Of rows, to and from the host.
 
   Tally& operator+=(const Tally& other) {
     items += other.items;
     loss += other.loss;
     loss_weight += other.loss_weight;
+    bus_bytes += other.bus_bytes;
     return *this;
   }
 };
@@ -38,12 +40,13 @@ struct Concurrency {
 struct DeviceRoom {
   uint64_t batch_tokens = UINT32_MAX;
   uint32_t cached_rows = 0;          ///< Of each table, if the tables are on the host.
-  std::span<const uint64_t> visits;  ///< Per node, to choose the rows that stay cached.
+  std::span<const uint64_t> visits;  ///< Per node: which rows stay cached, and which are rare.
+  bool visits_hold = true;           ///< False if the walks will keep to one part of the graph.
 };
 
 /// Batches of walks take at most a sixteenth of a GPU's memory.
 inline uint64_t batch_tokens_within(uint64_t device_bytes) {
-  return lesser<uint64_t>(device_bytes / 320, 1 << 23);
+  return lesser<uint64_t>(device_bytes / 320, 1 << 25);
 }
 
 class WalkEngine {

@@ -10,10 +10,9 @@ namespace warpwalk::cuda {
 
 /// The constants that the GPU acceptance script sweeps. Zero leaves the choice to the device.
 struct Tuning {
-  uint32_t chunk_dimensions = 0;  ///< How much of each row shared memory holds: 64 or 128.
-  uint32_t in_flight = 0;         ///< Tiles, or chunks of triples.
-  uint32_t tiles_per_block = 8;   ///< Blocks that end soon let the next batch's walks in.
-  uint32_t waves_per_batch = 256;
+  uint32_t in_flight = 0;        ///< Tiles, or chunks of triples.
+  uint32_t tiles_per_block = 8;  ///< Blocks that end soon let the next batch's walks in.
+  uint32_t waves_per_batch = 1024;
 };
 
 /// Why GPU `index` cannot be used; empty if it can.

@@ -23,6 +23,12 @@ __device__ inline std::uint32_t fresh_thread_index() {
   return index;
 }
 
+/// A barrier for the first kThreads threads of a block alone.
+template <std::uint32_t kThreads>
+__device__ void sync_first_threads() {
+  asm volatile("bar.sync 1, %0;" ::"n"(kThreads) : "memory");
+}
+
 /// Four 8 by 8 matrices of halves. Lane i gives the address of row i % 8 of matrix i / 8.
 __device__ inline uint4 load_matrices(const void* row) {
   uint4 out;
@@ -59,42 +65,78 @@ __device__ inline void multiply_add(float4& sums, uint4 a, std::uint32_t b0, std
 #endif
 }
 
-/// Reads past the L1 cache, which does not see other multiprocessors' updates.
-__device__ inline float4 load_fresh(const float* quad) {
-  return __ldcg(reinterpret_cast<const float4*>(quad));
-}
-
-/// The same for four halves.
-__device__ inline uint2 load_fresh(const std::uint16_t* quad) {
-  return __ldcg(reinterpret_cast<const uint2*>(quad));
-}
-
-__device__ inline float load_fresh_value(const float* value) { return __ldcg(value); }
-
-__device__ inline void add_atomically(float* quad, float4 step) {
-#if __CUDA_ARCH__ >= 900
-  atomicAdd(reinterpret_cast<float4*>(quad), step);
+/// The same with sums in pairs of halves: those of a lane's upper row, and of its lower.
+__device__ inline void multiply_add(std::uint32_t& upper, std::uint32_t& lower, uint4 a,
+                                    std::uint32_t b0, std::uint32_t b1) {
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 "
+      "{%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%0, %1};"
+      : "+r"(upper), "+r"(lower)
+      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
 #else
-  atomicAdd(quad, step.x);
-  atomicAdd(quad + 1, step.y);
-  atomicAdd(quad + 2, step.z);
-  atomicAdd(quad + 3, step.w);
+  asm("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%6}, {%0, %1};\n"
+      "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%4, %5}, {%7}, {%0, %1};"
+      : "+r"(upper), "+r"(lower)
+      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
 #endif
 }
 
-__device__ inline void add_atomically(std::uint16_t* quad, __half2 low, __half2 high) {
-  const auto& first = reinterpret_cast<const std::uint32_t&>(low);
-  const auto& second = reinterpret_cast<const std::uint32_t&>(high);
+/// a times b plus c, on two halves at once.
+__device__ inline std::uint32_t multiply_add_pairs(std::uint32_t a, std::uint32_t b,
+                                                   std::uint32_t c) {
+  asm("fma.rn.f16x2 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
+  return c;
+}
+
+/// Good to a few parts in a million, for any x.
+__device__ inline float quick_sigmoid(float x) {
+  float result = -1.442695F * x;
+  asm("ex2.approx.ftz.f32 %0, %0;\nadd.f32 %0, %0, 0f3F800000;\nrcp.approx.ftz.f32 %0, %0;"
+      : "+f"(result));
+  return result;
+}
+
+/// Reads past the L1 cache, which does not see other multiprocessors' updates.
+__device__ inline float load_fresh_value(const float* value) { return __ldcg(value); }
+
+/// The same for 16 bytes.
+__device__ inline uint4 load_piece(const void* piece) {
+  return __ldcg(static_cast<const uint4*>(piece));
+}
+
+/// Asks for a line of 128 bytes in the L2 cache.
+__device__ inline void prefetch(const void* line) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(line)));
+}
+
+/// For data that will not be read again soon, and so may leave the cache first.
+__device__ inline void store_piece(void* piece, uint4 values) {
+  __stcs(static_cast<uint4*>(piece), values);
+}
+
+__device__ inline void add_atomically(float* piece, float4 step) {
 #if __CUDA_ARCH__ >= 900
-  asm volatile(
-      "red.global.add.noftz.v2.f16x2 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(quad)),
-      "r"(first), "r"(second)
-      : "memory");
+  atomicAdd(reinterpret_cast<float4*>(piece), step);
 #else
-  asm volatile("red.global.add.noftz.f16x2 [%0], %1;\nred.global.add.noftz.f16x2 [%0+4], %2;" ::"l"(
-                   __cvta_generic_to_global(quad)),
-               "r"(first), "r"(second)
-               : "memory");
+  atomicAdd(piece, step.x);
+  atomicAdd(piece + 1, step.y);
+  atomicAdd(piece + 2, step.z);
+  atomicAdd(piece + 3, step.w);
+#endif
+}
+
+/// The same for eight halves.
+__device__ inline void add_atomically(std::uint16_t* piece, uint4 step) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("red.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};" ::"l"(
+                   __cvta_generic_to_global(piece)),
+               "r"(step.x), "r"(step.y), "r"(step.z), "r"(step.w));
+#else
+  asm volatile(
+      "red.global.add.noftz.f16x2 [%0], %1;\nred.global.add.noftz.f16x2 [%0+4], %2;\n"
+      "red.global.add.noftz.f16x2 [%0+8], %3;\nred.global.add.noftz.f16x2 [%0+12], %4;" ::"l"(
+          __cvta_generic_to_global(piece)),
+      "r"(step.x), "r"(step.y), "r"(step.z), "r"(step.w));
 #endif
 }
 

@@ -56,8 +56,10 @@ __global__ void forget_slots(CacheView view, uint32_t first) {
                 [&](uint64_t item) { view.slot_of[view.node_in[first + item]] = kNoNode; });
 }
 
-__global__ void set_used(uint32_t* used, uint32_t count) {
-  if (threadIdx.x == 0) *used = count;
+__global__ void free_slots(CacheView view, uint32_t first) {
+  if (threadIdx.x != 0) return;
+  *view.fetched += *view.used - first;
+  *view.used = first;
 }
 
 }  // namespace
@@ -69,7 +71,8 @@ RowCache::RowCache(Device& device, const SkipGramPlan& plan, std::span<const uin
       values_(uint64_t{2} * rows * plan.inputs.row_bytes(), "the cache of rows"),
       accumulators_(uint64_t{2} * rows, "the cache of rows"),
       node_in_(rows, "the cache of rows"),
-      used_(device.copy_of(&resident_, 1, "the cache of rows")) {
+      used_(device.copy_of(&resident_, 1, "the cache of rows")),
+      fetched_(device.copy_of(&reported_, 1, "the cache of rows")) {
   std::vector<uint32_t> nodes(plan.nodes);
   std::iota(nodes.begin(), nodes.end(), 0);
   std::nth_element(nodes.begin(), nodes.begin() + resident_, nodes.end(),
@@ -83,7 +86,8 @@ RowCache::RowCache(Device& device, const SkipGramPlan& plan, std::span<const uin
            {plan.inputs, plan.contexts},
            slot_of_.data(),
            node_in_.data(),
-           used_.data()};
+           used_.data(),
+           fetched_.data()};
   for (uint64_t table = 0; table < 2; ++table) {
     view_.cache[table].values = values_.data() + table * rows * plan.inputs.row_bytes();
     view_.cache[table].accumulators = accumulators_.data() + table * rows;
@@ -115,12 +119,18 @@ void RowCache::put_back_async(const Stream& stream) {
          false);
   launch(forget_slots, Geometry::covering(rows_ - resident_), stream, "writing rows back", view_,
          resident_);
-  launch(set_used, {1, kWarp}, stream, "writing rows back", used_.data(), resident_);
+  launch(free_slots, {1, kWarp}, stream, "writing rows back", view_, resident_);
 }
 
 void RowCache::flush_async(const Stream& stream) {
   if (loaded_)
     launch(move_rows, Geometry::covering(rows_), stream, "writing rows back", view_, 0U, false);
+}
+
+uint64_t RowCache::take_bus_bytes(Device& device) {
+  const uint64_t before = reported_;
+  device.download<uint64_t>({&reported_, 1}, fetched_.data());
+  return (reported_ - before) * 4 * view_.home[0].row_bytes();
 }
 
 }  // namespace warpwalk::cuda

@@ -13,6 +13,7 @@ struct CacheView {
   uint32_t* slot_of;  ///< Per node; kNoNode if it is not on the device.
   uint32_t* node_in;  ///< Per slot.
   uint32_t* used;     ///< Slots in use, the resident ones first.
+  uint64_t* fetched;  ///< Slots filled and put back so far.
 };
 
 class RowCache {
@@ -31,6 +32,8 @@ class RowCache {
   void put_back_async(const Stream& stream);
   /// Writes the resident rows home too, so that the host's tables are whole.
   void flush_async(const Stream& stream);
+  /// What fetches have moved, both ways, since the last call. The stream must be idle.
+  uint64_t take_bus_bytes(Device& device);
 
  private:
   CacheView view_{};
@@ -42,6 +45,8 @@ class RowCache {
   DeviceArray<uint32_t> slot_of_;
   DeviceArray<uint32_t> node_in_;
   DeviceArray<uint32_t> used_;
+  uint64_t reported_ = 0;
+  DeviceArray<uint64_t> fetched_;
 };
 
 }  // namespace warpwalk::cuda

@@ -1,4 +1,5 @@
 // Two batches are under way at once: one trains while the walks of the next are made.
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -9,13 +10,11 @@
 namespace warpwalk::cuda {
 namespace {
 
-/// Three blocks fill the shared memory of an H100's multiprocessor, and must share its registers.
-template <uint32_t kChunk, class Value>
-__global__ void __launch_bounds__(kTileThreads, 3)
+template <uint32_t kChunk, bool kWide, class Value>
+__global__ void __launch_bounds__(kTileThreads,
+                                  TileBlock<kChunk, kWide, Value>::kBlocksPerProcessor)
     train_tiles(const __grid_constant__ TileBatch batch) {
-  for (uint32_t tile = batch.first_tile + blockIdx.x; tile < batch.end_tile; tile += gridDim.x) {
-    TileBlock<kChunk, Value>(batch, tile).train();
-  }
+  TileBlock<kChunk, kWide, Value>::train_all(batch);
 }
 
 struct TileKernel {
@@ -23,18 +22,17 @@ struct TileKernel {
   std::size_t shared_bytes;
 };
 
-template <uint32_t kChunk>
-TileKernel kernel_for(bool half) {
-  return {half ? train_tiles<kChunk, Half> : train_tiles<kChunk, float>,
-          sizeof(TileMemory<kChunk>)};
-}
+template <uint32_t kChunk, bool kWide, class Value>
+const TileKernel kKernel{train_tiles<kChunk, kWide, Value>, sizeof(TileMemory<kChunk>)};
 
+/// Wide rows of floats go faster in small chunks, which let two blocks share a multiprocessor.
 TileKernel choose_kernel(const Device& device, const TableView& table) {
-  const uint32_t wanted =
-      device.tuning().chunk_dimensions != 0 ? device.tuning().chunk_dimensions : table.stride;
-  if (wanted > 64 && sizeof(TileMemory<128>) <= device.properties().sharedMemPerBlockOptin)
-    return kernel_for<128>(table.half);
-  return kernel_for<64>(table.half);
+  const bool roomy = sizeof(TileMemory<128>) <= device.properties().sharedMemPerBlockOptin;
+  if (table.stride <= 64) return table.half ? kKernel<64, false, Half> : kKernel<64, false, float>;
+  if (roomy && table.stride <= 128)
+    return table.half ? kKernel<128, false, Half> : kKernel<128, false, float>;
+  if (!table.half) return kKernel<64, true, float>;
+  return roomy ? kKernel<128, true, Half> : kKernel<64, true, Half>;
 }
 
 class SkipGram final : public SkipGramEngine {
@@ -43,12 +41,17 @@ class SkipGram final : public SkipGramEngine {
       : device_(std::move(device)),
         plan_(plan),
         noise_(device_->copy_of(plan.noise, plan.nodes, "the law of negatives")),
-        offsets_(device_->copy_of(plan.offsets, plan.nodes, "the law of negatives")),
         kernel_(choose_kernel(*device_, plan.inputs)),
         resident_(prepare_kernel(kernel_.entry, kTileThreads, kernel_.shared_bytes) *
                   device_->properties().multiProcessorCount),
         in_flight_(lesser(resident_, device_->tuning().in_flight != 0 ? device_->tuning().in_flight
                                                                       : concurrency.in_flight)) {
+    if (room.cached_rows == 0 && !concurrency.deterministic) {
+      records_.emplace(*device_, plan, room.visits_hold ? room.visits : std::span<const uint64_t>(),
+                       in_flight_);
+    } else {
+      offsets_ = device_->copy_of(plan.offsets, plan.nodes, "the law of negatives");
+    }
     plan_.noise = noise_.data();
     plan_.offsets = offsets_.data();
     most_tokens_ = room.batch_tokens;
@@ -85,8 +88,11 @@ class SkipGram final : public SkipGramEngine {
   Tally finish() override {
     device_->select();
     if (cache_) cache_->flush_async(training_);
+    if (records_) records_->give_back_async(training_);
     training_.wait("training");
-    return batches_[0].collect() += batches_[1].collect();
+    Tally tally{.bus_bytes = cache_ ? cache_->take_bus_bytes(*device_) : 0};
+    for (Batch& batch : batches_) tally += batch.collect();
+    return tally;
   }
 
  private:
@@ -119,8 +125,12 @@ class SkipGram final : public SkipGramEngine {
     Batch& batch = batches_[turn_];
     const uint32_t tiles = plan_.tiling.tile_count(token_count);
     check(cudaMemsetAsync(batch.loss.data(), 0, sizeof(LossSum), training_.get()), "training");
-    TileBatch work{plan_, batch.tokens.data(), token_count, stream, 0, tiles, tiles,
-                   rate,  batch.loss.data(),   {}};
+    TileBatch work{plan_,       batch.tokens.data(),
+                   token_count, stream,
+                   0,           tiles,
+                   1,           tiles,
+                   rate,        batch.loss.data(),
+                   {},          records_ ? records_->borrow_async(training_) : nullptr};
     if (held_) work.held = held_->view();
     const uint32_t at_once =
         lesser(held_ ? in_flight_ : tiles, cache_ ? cache_->tiles_per_fetch() : tiles);
@@ -139,14 +149,14 @@ class SkipGram final : public SkipGramEngine {
     batch.token_count = token_count;
   }
 
-  void launch_tiles(const TileBatch& work) {
+  void launch_tiles(TileBatch work) {
     const uint32_t tiles = work.end_tile - work.first_tile;
+    work.run = std::clamp(tiles / in_flight_, 1U, device_->tuning().tiles_per_block);
     // Where the hardware itself holds no more blocks than may be in flight, they can be many.
-    const uint32_t many =
-        in_flight_ == resident_ ? divide_up(tiles, device_->tuning().tiles_per_block) : 0;
-    launch(kernel_.entry,
-           {lesser(greater(many, in_flight_), tiles), kTileThreads, kernel_.shared_bytes},
-           training_, "training", work);
+    const uint32_t blocks =
+        lesser(divide_up(tiles, work.run), in_flight_ == resident_ ? tiles : in_flight_);
+    launch(kernel_.entry, {blocks, kTileThreads, kernel_.shared_bytes}, training_, "training",
+           work);
     if (held_)
       held_->apply_async(plan_.inputs, plan_.contexts, tiles * kTileRows,
                          work.rate.at(work.first_tile, work.tile_count), training_);
@@ -162,6 +172,7 @@ class SkipGram final : public SkipGramEngine {
   uint64_t most_tokens_;
   std::optional<HeldSteps> held_;
   std::optional<RowCache> cache_;
+  std::optional<NodeRecords> records_;
   DeviceArray<uint32_t> walks_;
   Workspace workspace_;
   std::array<Batch, 2> batches_;

@@ -1,233 +1,131 @@
-// One thread block trains one tile at a time.
+// One thread block trains one tile at a time, and each of its warps owns 16 rows.
 //
-// Shared memory holds the tile's rows as halves: 80 centres, then 112 columns. Warp w scores
-// columns [16 w, 16 w + 16) against every centre. Then each warp takes groups of 16 rows,
-// multiplies out their gradients in registers, and adds the steps to the tables. Rows wider than a
-// chunk pass through shared memory three times: for the scores, for the gradients' norms, and for
-// the steps.
+// A warp loads its rows into shared memory as halves. The warps that own columns score them against
+// every centre. Then each warp multiplies out its rows' gradients in registers, and adds the steps
+// to the tables. Rows wider than a chunk pass through shared memory three times: for the scores,
+// for the gradients' norms, and for the steps. The warps that own centres have no scores to work
+// out, and meanwhile find the nodes of the block's next tile.
 //
 // In a tensor-core result, lane l holds rows l / 4 and l / 4 + 8, at columns 2 (l % 4) and the
-// next.
+// next. It loads and updates those same two rows, and of each 64 bytes the piece l % 4.
 #pragma once
 
-#include <cuda_fp16.h>
-
-#include "common/skipgram.h"
-#include "cuda/hardware.cuh"
-#include "cuda/held_steps.cuh"
-#include "cuda/philox.cuh"
-#include "cuda/quads.cuh"
+#include "cuda/pieces.cuh"
+#include "cuda/tile_nodes.cuh"
 
 namespace warpwalk::cuda {
 
-inline constexpr uint32_t kGroup = 16;
-inline constexpr uint32_t kTileWarps = kTileColumns / kGroup;
-inline constexpr uint32_t kTileThreads = kTileWarps * kWarp;
-inline constexpr uint32_t kTileRows = kTilePositions + kTileColumns;
-
-struct TileBatch {
-  SkipGramPlan plan;
-  const Token* tokens;
-  uint32_t token_count;
-  uint64_t stream;
-  uint32_t first_tile;
-  uint32_t end_tile;
-  uint32_t tile_count;
-  RateRamp rate;
-  LossSum* loss;
-  HeldView held;
-};
-
-template <uint32_t kChunk>
-struct TileMemory {
-  /// Eight spare halves put the rows of an 8 by 8 matrix in different banks.
-  alignas(16) __half2 rows[kTileRows][(kChunk + 8) / 2];
-  union {
-    alignas(16) __half2 gradients[kTileColumns][(kTilePositions + 8) / 2];
-    uint32_t pair_counts[kTilePositions * (kTilePositions + 1) / 2];  ///< A triangle.
-  };
-  uint32_t candidate[kTileColumns];  ///< The positions' nodes, then the negatives.
-  uint32_t first_seen[4];            ///< A bit per candidate that repeats no earlier one.
-  uint32_t node[kTileColumns];
-  uint32_t draws[kTileColumns];
-  uint32_t mass[kTileColumns];
-  float offset[kTileColumns];
-  float
-      squares[kTileRows];  ///< Per row: its gradient's sum of squares, and later its step's scale.
-  std::uint8_t slot[kTilePositions];
-};
-
-template <uint32_t kChunk, class Value>
+/// `kWide` says that a row takes more than one chunk.
+template <uint32_t kChunk, bool kWide, class Value>
 class TileBlock {
  public:
-  __device__ TileBlock(const TileBatch& batch, uint32_t index)
-      : batch_(batch),
-        plan_(batch.plan),
-        memory_(shared_memory<TileMemory<kChunk>>()),
-        index_(index) {}
+  /// Overwriting floats needs their values as read, and keeping those takes all the registers.
+  static constexpr bool kKeepsFloats = sizeof(Value) == sizeof(float) && kChunk == 128;
+  static constexpr uint32_t kBlocksPerProcessor = kKeepsFloats ? 1 : 2;
 
-  __device__ void train() {
-    const Tile tile = plan_.tiling.tile(index_, batch_.tokens, batch_.token_count);
-    if (tile.positions > 0) number_nodes(tile);
-    if (holds()) write_keys();
-    if (tile.positions == 0) return;
-    count_pairs(tile);
-    score();
-    const bool chunked = plan_.inputs.stride > kChunk;
-    for (uint32_t pass = chunked ? 0 : 1; pass < 2; ++pass) {
-      for (uint32_t start = 0; start < plan_.inputs.stride; start += kChunk) {
-        if (chunked) gather<kManyLoads>(start);
-        for (uint32_t group = warp(); group < (centre_rows() + column_rows()) / kGroup;
-             group += kTileWarps) {
-          update_group(row_at(group * kGroup), start, chunked == (pass == 0), pass == 1);
-        }
-        __syncthreads();
-      }
+  /// Trains every gridDim.x-th run of tiles.
+  __device__ static void train_all(const TileBatch& batch) {
+    const uint32_t first = batch.first_tile + blockIdx.x * batch.run;
+    if (threadIdx.x < kNodeThreads)
+      describe_tile(batch, first, threadIdx.x, shared_memory<TileMemory<kChunk>>().nodes[0]);
+    for (uint32_t index = first, turn = 0; index < batch.end_tile; turn ^= 1) {
+      __syncthreads();
+      TileBlock block(batch, index, turn);
+      block.write_keys();
+      block.score();
+      block.update();
+      index = block.next_index_;
     }
   }
 
  private:
-  using Quad = decltype(load_fresh(static_cast<const Value*>(nullptr)));
+  static constexpr uint32_t kPiece = kPieceValues<Value>;
+  static constexpr uint32_t kSpan = 4 * kPiece;
+  static constexpr uint32_t kSpans = kChunk / kSpan;
 
-  // Loads that a thread has in flight; few while the scores hold half of its registers.
-  static constexpr uint32_t kManyLoads = kChunk == 128 ? 10 : 7;
-  static constexpr uint32_t kFewLoads = 4;
-  static constexpr uint32_t kSlice = kChunk == 64 ? 64 : 32;
+  /// A lane's share of a chunk of its two rows.
+  using Gradients = Pair[2][kChunk / 8];
+  using Scores = float4[kTilePositions / 8];
 
+  __device__ TileBlock(const TileBatch& batch, uint32_t index, uint32_t turn)
+      : batch_(batch),
+        plan_(batch.plan),
+        memory_(shared_memory<TileMemory<kChunk>>()),
+        nodes_(memory_.nodes[turn]),
+        upcoming_(memory_.nodes[turn ^ 1]),
+        index_(index),
+        next_index_(
+            index + 1 +
+            ((index + 1 - batch.first_tile) % batch.run == 0 ? (gridDim.x - 1) * batch.run : 0)) {}
+
+  __device__ bool is_last() const { return next_index_ >= batch_.end_tile; }
   __device__ bool holds() const { return batch_.held.keys != nullptr; }
-  __device__ uint32_t warp() const { return thread_ / kWarp; }
+  __device__ uint32_t stride() const { return plan_.inputs.stride; }
+  __device__ uint32_t chunks_end() const { return kWide ? stride() : kChunk; }
   __device__ uint32_t lane() const { return thread_ % kWarp; }
-  __device__ uint32_t centre_rows() const { return round_up(centres_, kGroup); }
-  __device__ uint32_t column_rows() const { return round_up(columns_, kGroup); }
-  /// Where the n-th row in use lies in shared memory.
-  __device__ uint32_t row_at(uint32_t n) const {
-    return n < centre_rows() ? n : n - centre_rows() + kTilePositions;
+  __device__ uint32_t first_row() const { return thread_ / kWarp * kGroup; }
+  __device__ bool owns_columns() const { return first_row() >= kTilePositions; }
+  __device__ uint32_t first_place() const {
+    return owns_columns() ? first_row() - kTilePositions : first_row();
   }
-  __device__ static uint32_t slot_of(uint32_t row) {
-    return row < kTilePositions ? row : row - kTilePositions;
+  /// `side` is 0 for a lane's upper row, and 1 for its lower.
+  __device__ uint32_t row(uint32_t side) const { return first_row() + 8 * side + lane() / 4; }
+  __device__ uint32_t place(uint32_t side) const { return first_place() + 8 * side + lane() / 4; }
+  __device__ uint32_t table_row(uint32_t side) const { return nodes_.table_row[place(side)]; }
+  __device__ Pair* shared_pairs(uint32_t side) const {
+    return &memory_.rows[row(side)][lane() % 4];
   }
-  __device__ bool is_real(uint32_t row) const {
-    return row < centres_ || row - kTilePositions < columns_;
+  /// Where a lane's first piece of a chunk starts within a row.
+  __device__ uint32_t own_start(uint32_t start) const { return start + lane() % 4 * kPiece; }
+  __device__ Value* values(uint32_t row) const {
+    return static_cast<Value*>(owns_columns() ? plan_.contexts.values : plan_.inputs.values) +
+           uint64_t{row} * stride();
   }
-  __device__ Value* table_row(uint32_t row) const {
-    return static_cast<Value*>(row < kTilePositions ? plan_.inputs.values : plan_.contexts.values) +
-           uint64_t{memory_.node[slot_of(row)]} * plan_.inputs.stride;
+  __device__ float* accumulator(uint32_t row) const {
+    if (batch_.records != nullptr) return &batch_.records[row].accumulators[owns_columns() ? 1 : 0];
+    return (owns_columns() ? plan_.contexts.accumulators : plan_.inputs.accumulators) + row;
   }
-  __device__ uint32_t held_entry(uint32_t row) const {
-    return (index_ - batch_.first_tile) * kTileRows + row;
+  __device__ uint32_t held_entry(uint32_t side) const {
+    return (index_ - batch_.first_tile) * kTileRows + row(side);
   }
-  __device__ static uint32_t triangle(uint32_t a, uint32_t b) {
-    return greater(a, b) * (greater(a, b) + 1) / 2 + lesser(a, b);
-  }
-
-  /// How many of the first `count` candidates repeat no earlier one.
-  __device__ uint32_t distinct_among(uint32_t count) const {
-    uint32_t distinct = __popc(memory_.first_seen[count / kWarp] & ((1U << count % kWarp) - 1));
-    for (uint32_t word = 0; word < count / kWarp; ++word)
-      distinct += __popc(memory_.first_seen[word]);
-    return distinct;
-  }
-
-  /// Numbers the distinct nodes by first appearance, as the CPU does.
-  __device__ void number_nodes(const Tile& tile) {
-    const uint32_t thread = thread_;
-    if (thread < kTilePositions) {
-      memory_.candidate[thread] =
-          thread < tile.positions ? batch_.tokens[tile.stream_index(thread)].node : kNoNode;
-    } else if (const uint32_t pair = thread - 3 * kWarp; pair < kTileNegatives / 2) {
-      NegativeDraw draws[2];
-      draw_negatives<Philox>(plan_, batch_.stream, index_, pair, draws);
-      memory_.candidate[kTilePositions + 2 * pair] = draws[0].node(plan_);
-      memory_.candidate[kTilePositions + 2 * pair + 1] = draws[1].node(plan_);
-    }
-    for (uint32_t i = thread; i < sizeof memory_.pair_counts / sizeof(uint32_t); i += kTileThreads)
-      memory_.pair_counts[i] = 0;
-    if (thread < kTileRows) memory_.squares[thread] = 0;
-    if (thread < kTileColumns) {
-      memory_.draws[thread] = memory_.mass[thread] = 0;
-      memory_.offset[thread] = 0;
-    }
-    __syncthreads();
-
-    const uint32_t node = thread < kTileColumns ? memory_.candidate[thread] : kNoNode;
-    uint32_t first = thread;
-    if (warp() < 4) {
-      for (uint32_t other = lesser((warp() + 1) * kWarp, kTileColumns); other-- > 0;) {
-        if (memory_.candidate[other] == node) first = other;
-      }
-      const uint32_t firsts = __ballot_sync(kWholeWarp, node != kNoNode && first == thread);
-      if (lane() == 0) memory_.first_seen[warp()] = firsts;
-    }
-    __syncthreads();
-
-    centres_ = distinct_among(kTilePositions);
-    columns_ = distinct_among(kTileColumns);
-    if (node != kNoNode) {
-      const uint32_t slot = distinct_among(first);
-      if (thread < kTilePositions) {
-        memory_.slot[thread] = static_cast<std::uint8_t>(slot);
-      } else {
-        atomicAdd(&memory_.draws[slot], 1U);
-      }
-      if (first == thread) {
-        memory_.node[slot] = plan_.slots != nullptr ? plan_.slots[node] : node;
-        memory_.offset[slot] = plan_.offsets[node];
-      }
-    }
-    __syncthreads();
+  /// Gradients are kept divided by this, so that a row's sum of them fits a half.
+  __device__ float gradient_unit() const { return 4 * (1 + plan_.negatives); }
+  __device__ float per_count() const {
+    return __fdividef(1, static_cast<float>(plan_.tiling.window) * gradient_unit());
   }
 
   __device__ void write_keys() const {
-    const uint32_t row = thread_;
-    if (row >= kTileRows) return;
-    batch_.held.keys[held_entry(row)] =
-        is_real(row)
-            ? HeldView::key(row >= kTilePositions, memory_.node[slot_of(row)], held_entry(row))
+    const uint32_t side = lane() % 4;
+    if (!holds() || side > 1) return;
+    batch_.held.keys[held_entry(side)] =
+        table_row(side) != kNoNode
+            ? HeldView::key(owns_columns(), table_row(side), held_entry(side))
             : HeldView::kUnused;
   }
 
-  /// Two threads share a position. Integers make the sums independent of their order.
-  __device__ void count_pairs(const Tile& tile) const {
-    const uint32_t position = thread_ / 2;
-    if (position < tile.old || position >= tile.positions) return;
-    const uint32_t window = plan_.tiling.window;
-    const uint32_t reach = lesser(batch_.tokens[tile.stream_index(position)].depth, window);
-    const uint32_t later = memory_.slot[position];
-    uint32_t total = 0;
-    for (uint32_t partner = tile.partners_begin(position, reach) + thread_ % 2;
-         partner < tile.partners_end(position); partner += 2) {
-      const uint32_t earlier = memory_.slot[partner];
-      const uint32_t count = tile.pair_count(partner, position, window);
-      atomicAdd(&memory_.pair_counts[triangle(earlier, later)],
-                earlier == later ? 2 * count : count);
-      atomicAdd(&memory_.mass[earlier], count);
-      total += count;
-    }
-    atomicAdd(&memory_.mass[later], total);
-  }
-
-  /// Loads one chunk of every row, and waits for the block. Of each 16 dimensions, the four that a
-  /// lane loads go where that lane's results will be, so steps too are 16 bytes at a time.
-  template <uint32_t kInFlight>
-  __device__ void gather(uint32_t start) const {
-    constexpr uint32_t kQuads = kChunk / 4;
-    constexpr uint32_t kRowsAtOnce = kTileThreads / kQuads;
-    const uint32_t quad = thread_ % kQuads;
-    const uint32_t used = centre_rows() + column_rows();
-    for (uint32_t first = thread_ / kQuads; first < used; first += kInFlight * kRowsAtOnce) {
-      Quad values[kInFlight];
+  /// Loads one chunk of the warp's rows, `kInFlight` pieces a lane at a time, and waits for the
+  /// block. A place with no node gets zeros. `kCounts` counts the pairs while the rows arrive.
+  template <uint32_t kInFlight, bool kCounts = false>
+  __device__ void gather(uint32_t start) {
+    constexpr uint32_t kAtOnce = kKeepsFloats ? 2 * kSpans : lesser(kInFlight, 2 * kSpans);
+    const uint32_t own = own_start(start);
+    const Value* sources[2]{values(table_row(0)) + own, values(table_row(1)) + own};
+    const uint32_t ends[2]{table_row(0) == kNoNode ? 0 : stride(),
+                           table_row(1) == kNoNode ? 0 : stride()};
 #pragma unroll
-      for (uint32_t i = 0; i < kInFlight; ++i) {
-        const uint32_t row = row_at(first + i * kRowsAtOnce);
-        values[i] = is_real(row) && start + 4 * quad < plan_.inputs.stride
-                        ? load_fresh(table_row(row) + start + 4 * quad)
-                        : Quad{};
+    for (uint32_t first = 0; first < 2 * kSpans; first += kAtOnce) {
+      uint4* pieces = &pieces_[first];
+#pragma unroll
+      for (uint32_t i = 0; i < kAtOnce; ++i) {
+        const uint32_t side = (first + i) / kSpans;
+        const uint32_t skip = (first + i) % kSpans * kSpan;
+        pieces[i] = own + skip < ends[side] ? load_piece(sources[side] + skip) : uint4{};
       }
+      if (kCounts && first == 0) count_pairs(nodes_, plan_.tiling.window, thread_, memory_.weights);
 #pragma unroll
-      for (uint32_t i = 0; i < kInFlight; ++i) {
-        if (first + i * kRowsAtOnce >= used) break;
-        store_quad(&memory_.rows[row_at(first + i * kRowsAtOnce)][quad / 4 * 8 + quad % 4],
-                   values[i]);
+      for (uint32_t i = 0; i < kAtOnce; ++i) {
+        spread_piece<Value>(shared_pairs((first + i) / kSpans) + (first + i) % kSpans * kSpan / 2,
+                            pieces[i]);
       }
     }
     __syncthreads();
@@ -236,208 +134,260 @@ class TileBlock {
   /// A lane's address for `load_matrices` of the 16 by 16 square at (row, column), taking its four
   /// quarters first downwards or first across.
   template <uint32_t kRows, uint32_t kWidth>
-  __device__ const __half2* downwards(const __half2 (&matrix)[kRows][kWidth], uint32_t row,
-                                      uint32_t column) const {
+  __device__ const Pair* downwards(const Pair (&matrix)[kRows][kWidth], uint32_t row,
+                                   uint32_t column) const {
     return &matrix[row + lane() % 16][column / 2 + lane() / 16 * 4];
   }
   template <uint32_t kRows, uint32_t kWidth>
-  __device__ const __half2* across(const __half2 (&matrix)[kRows][kWidth], uint32_t row,
-                                   uint32_t column) const {
+  __device__ const Pair* across(const Pair (&matrix)[kRows][kWidth], uint32_t row,
+                                uint32_t column) const {
     return &matrix[row + lane() % 8 + lane() / 16 * 8][column / 2 + lane() / 8 % 2 * 4];
   }
 
-  /// Leaves the scores' gradients in shared memory, divided by 1 + negatives to fit a half.
-  __device__ void score() const {
-    const uint32_t first_column = warp() * kGroup;
-    const bool active = first_column < columns_;
-    gather<kManyLoads>(0);
-    float4 scores[kTilePositions / 8]{};
-    for (uint32_t start = 0; start < plan_.inputs.stride; start += kChunk) {
+  /// Leaves the scores' gradients in shared memory.
+  __device__ void score() {
+#pragma unroll
+    for (uint32_t side = 0; side < 2; ++side) {
+      if (table_row(side) == kNoNode) continue;
+      const uint32_t node = nodes_.node[place(side)];
+      offsets_[side] =
+          batch_.records != nullptr ? batch_.records[node].offset : plan_.offsets[node];
+      rare_[side] = batch_.records != nullptr ? batch_.records[node].rare : 0;
+    }
+    gather<8, true>(0);
+    Scores scores{};
+    for (uint32_t start = 0; start < chunks_end(); start += kChunk) {
       if (start > 0) {
         __syncthreads();
-        gather<kFewLoads>(start);
+        thread_ = fresh_thread_index();
+        gather<4>(start);  // The scores hold half of the registers.
       }
-      for (uint32_t k = 0; k < lesser(kChunk, plan_.inputs.stride - start) && active; k += kGroup) {
-        const uint4 columns =
-            load_matrices(downwards(memory_.rows, kTilePositions + first_column, k));
-#pragma unroll
-        for (uint32_t group = 0; group < kTilePositions / kGroup; ++group) {
-          if (group * kGroup >= centres_) break;
-          const uint4 centres = load_matrices(across(memory_.rows, group * kGroup, k));
-          multiply_add(scores[2 * group], columns, centres.x, centres.y);
-          multiply_add(scores[2 * group + 1], columns, centres.z, centres.w);
-        }
-      }
+      if (owns_columns()) multiply_scores(scores);
     }
-    const uint32_t upper = first_column + lane() / 4;
-    const uint32_t first_centre = lane() % 4 * 2;
-    if (active && measures_loss(batch_.stream, index_)) add_loss(scores, upper, first_centre);
-    __half2 gradients[kTilePositions / 8][2]{};
-#pragma unroll
-    for (uint32_t i = 0; i < kTilePositions / 8; ++i) {
-      if (!active || 8 * i >= centres_) break;
-      const uint32_t centre = 8 * i + first_centre;
-      gradients[i][0] = __floats2half2_rn(gradient(upper, centre, scores[i].x),
-                                          gradient(upper, centre + 1, scores[i].y));
-      gradients[i][1] = __floats2half2_rn(gradient(upper + 8, centre, scores[i].z),
-                                          gradient(upper + 8, centre + 1, scores[i].w));
+    Pair gradients[2][kTilePositions / 8]{};
+    if (owns_columns()) {
+      if (measures_loss(batch_.stream, index_)) add_loss(scores);
+      for_each_pair(scores, [&](uint32_t side, uint32_t i, const Score& even, const Score& odd) {
+        gradients[side][i] = pair_of(even.gradient() * per_count(), odd.gradient() * per_count());
+      });
+    } else if (!is_last()) {
+      describe_tile(batch_, next_index_, thread_, upcoming_);
     }
     __syncthreads();  // The gradients take the pair counts' place.
+    if (owns_columns()) {
 #pragma unroll
-    for (uint32_t i = 0; i < kTilePositions / 8; ++i) {
-      memory_.gradients[upper][4 * i + first_centre / 2] = gradients[i][0];
-      memory_.gradients[upper + 8][4 * i + first_centre / 2] = gradients[i][1];
+      for (uint32_t i = 0; i < kTilePositions / 4; ++i)
+        memory_.weights.gradients[place(i % 2)][i / 2 * 4 + lane() % 4] = gradients[i % 2][i / 2];
     }
     __syncthreads();
   }
 
-  __device__ float positive(uint32_t column, uint32_t centre) const {
-    return column < kTilePositions
-               ? static_cast<float>(memory_.pair_counts[triangle(column, centre)])
-               : 0;
-  }
-  __device__ float negative(uint32_t column, uint32_t centre) const {
-    return negative_share(plan_, memory_.draws[column]) * static_cast<float>(memory_.mass[centre]);
-  }
-
-  __device__ float gradient(uint32_t column, uint32_t centre, float dot) const {
-    const float sigmoid = __fdividef(1, 1 + __expf(lesser(memory_.offset[column] - dot, 30.0F)));
-    const float unit =
-        __fdividef(1, static_cast<float>(plan_.tiling.window) * (1 + plan_.negatives));
-    return score_gradient(positive(column, centre), negative(column, centre), sigmoid) * unit;
+  __device__ void multiply_scores(Scores& scores) const {
+#pragma unroll 2
+    for (uint32_t k = 0; k < kChunk; k += kGroup) {
+      const uint4 columns = load_matrices(downwards(memory_.rows, first_row(), k));
+#pragma unroll
+      for (size_t group = 0; group < kTilePositions / kGroup; ++group) {
+        const uint4 centres = load_matrices(across(memory_.rows, group * kGroup, k));
+        multiply_add(scores[2 * group], columns, centres.x, centres.y);
+        multiply_add(scores[2 * group + 1], columns, centres.z, centres.w);
+      }
+    }
   }
 
-  __device__ void add_loss(const float4 (&scores)[kTilePositions / 8], uint32_t upper,
-                           uint32_t first_centre) const {
-    float loss = 0;
-    float weight = 0;
-    const auto add = [&](uint32_t column, uint32_t centre, float dot) {
-      loss += score_loss(positive(column, centre), negative(column, centre),
-                         dot - memory_.offset[column]);
-      weight += positive(column, centre);
-    };
+  struct Score {
+    float positive, negative, value;
+
+    __device__ float gradient() const {
+      return score_gradient(positive, negative, quick_sigmoid(value));
+    }
+    __device__ float loss() const { return score_loss(positive, negative, value); }
+  };
+
+  /// Calls `visit(side, i, even, odd)` for each two scores that a lane holds side by side.
+  template <class Visit>
+  __device__ void for_each_pair(const Scores& scores, Visit visit) const {
+    const TileWeights& weights = memory_.weights;
 #pragma unroll
     for (uint32_t i = 0; i < kTilePositions / 8; ++i) {
-      add(upper, 8 * i + first_centre, scores[i].x);
-      add(upper, 8 * i + first_centre + 1, scores[i].y);
-      add(upper + 8, 8 * i + first_centre, scores[i].z);
-      add(upper + 8, 8 * i + first_centre + 1, scores[i].w);
+      const auto two_of = [&](const uint32_t* counts) {
+        const uint2 both = reinterpret_cast<const uint2*>(counts)[4 * i + lane() % 4];
+        return float2{static_cast<float>(both.x), static_cast<float>(both.y)};
+      };
+      const float2 mass = two_of(weights.mass);
+#pragma unroll
+      for (uint32_t side = 0; side < 2; ++side) {
+        const float2 pairs =
+            first_place() < kTilePositions ? two_of(weights.pair_counts[place(side)]) : float2{};
+        const float share = negative_share(plan_, nodes_.draws[place(side)]);
+        const float4& dots = scores[i];
+        visit(side, i,
+              Score{pairs.x, share * mass.x, (side == 0 ? dots.x : dots.z) - offsets_[side]},
+              Score{pairs.y, share * mass.y, (side == 0 ? dots.y : dots.w) - offsets_[side]});
+      }
     }
+  }
+
+  __device__ void add_loss(const Scores& scores) const {
+    float loss = 0;
+    float weight = 0;
+    for_each_pair(scores, [&](uint32_t, uint32_t, const Score& even, const Score& odd) {
+      loss += even.loss() + odd.loss();
+      weight += even.positive + odd.positive;
+    });
     loss = sum_over_lanes(loss);
     weight = sum_over_lanes(weight);
     if (lane() == 0) batch_.loss->add(loss, weight);
   }
 
-  /// A lane's share of one row's gradient. 16 bits a value let three blocks share the registers.
-  struct RowGradient {
-    uint32_t values[kChunk / 8];
-    float squares = 0;
-  };
-
-  /// Multiplies out kSlice dimensions of 16 rows' gradients, and adds the weight decay.
-  __device__ void multiply_slice(uint32_t first_row, uint32_t slice, RowGradient& upper,
-                                 RowGradient& lower) const {
-    const bool centres = first_row < kTilePositions;
-    const uint32_t first_other = centres ? kTilePositions : 0;
-    float4 sums[kSlice / 8]{};
-#pragma unroll 1
-    for (uint32_t k = 0; k < (centres ? columns_ : centres_); k += kGroup) {
-      const uint4 weights =
-          centres ? load_matrices_transposed(across(memory_.gradients, k, first_row))
-                  : load_matrices(downwards(memory_.gradients, slot_of(first_row), k));
+  /// Two lanes share a row.
+  __device__ void prefetch_upcoming() const {
+    constexpr uint32_t kLine = 128 / sizeof(Value);
+    const uint32_t row = upcoming_.table_row[first_place() + lane() / 2];
+    if (row == kNoNode) return;
+    prefetch(accumulator(row));
 #pragma unroll
-      for (uint32_t part = 0; part < kSlice / kGroup; ++part) {
-        const uint4 others = load_matrices_transposed(
-            downwards(memory_.rows, first_other + k, slice + part * kGroup));
-        multiply_add(sums[2 * part], weights, others.x, others.y);
-        multiply_add(sums[2 * part + 1], weights, others.z, others.w);
+    for (uint32_t skip = 0; skip < kChunk; skip += 2 * kLine) {
+      const uint32_t at = skip + lane() % 2 * kLine;
+      if (at < lesser(stride(), kChunk)) prefetch(values(row) + at);
+    }
+  }
+
+  __device__ void update() {
+    Gradients gradients;
+    float squares = 0;
+    for (uint32_t start = 0; start < chunks_end(); start += kChunk) {
+      if (kWide) gather_again(start);
+      multiply_gradients(gradients);
+      squares += sum_of_squares(gradients);
+    }
+    const float scale = lane() % 4 < 2 ? step_scale(lane() % 4, squares) : 0;
+    // Any sooner, and the next tile's rows would push this one's out of the L2 cache.
+    if (!is_last()) prefetch_upcoming();
+    for (uint32_t start = 0; start < chunks_end(); start += kChunk) {
+      if (kWide) {
+        gather_again(start);
+        multiply_gradients(gradients);
+      }
+#pragma unroll
+      for (uint32_t side = 0; side < 2; ++side)
+        write_step(side, start, gradients[side], from_sharer(scale, side));
+    }
+  }
+
+  __device__ void gather_again(uint32_t start) {
+    __syncthreads();
+    thread_ = fresh_thread_index();
+    gather<8>(start);
+  }
+
+  /// The chunk that shared memory holds, with its weight decay.
+  __device__ void multiply_gradients(Gradients& gradients) const {
+#pragma unroll
+    for (uint32_t side = 0; side < 2; ++side) {
+      const float decay =
+          -plan_.decay * per_count() * static_cast<float>(memory_.weights.mass[place(side)]);
+#pragma unroll
+      for (size_t i = 0; i < kChunk / 8; ++i)
+        gradients[side][i] =
+            multiply_add_pairs(shared_pairs(side)[4 * i], pair_of(decay, decay), 0);
+    }
+    const uint32_t first_other = owns_columns() ? 0 : kTilePositions;
+#pragma unroll 1
+    for (uint32_t k = 0; k < (owns_columns() ? kTilePositions : kTileColumns); k += kGroup) {
+      const uint4 weights =
+          owns_columns()
+              ? load_matrices(downwards(memory_.weights.gradients, first_place(), k))
+              : load_matrices_transposed(across(memory_.weights.gradients, k, first_place()));
+      // Most positions lie too far apart to be a pair.
+      if (__ballot_sync(kWholeWarp, (weights.x | weights.y | weights.z | weights.w) != 0) == 0)
+        continue;
+#pragma unroll
+      for (uint32_t i = 0; i < kChunk / 8; i += 2) {
+        const uint4 others =
+            load_matrices_transposed(downwards(memory_.rows, first_other + k, 8 * i));
+        multiply_add(gradients[0][i], gradients[1][i], weights, others.x, others.y);
+        multiply_add(gradients[0][i + 1], gradients[1][i + 1], weights, others.z, others.w);
       }
     }
-    const float per_mass = __fdividef(plan_.decay, static_cast<float>(plan_.tiling.window));
-    const auto keep = [&](RowGradient& gradient, uint32_t row, uint32_t place, float even,
-                          float odd) {
-      const float decay = per_mass * static_cast<float>(memory_.mass[slot_of(row)]);
-      const float2 value = __half22float2(memory_.rows[row][4 * place + lane() % 4]);
-      even = even * (1 + plan_.negatives) - decay * value.x;
-      odd = odd * (1 + plan_.negatives) - decay * value.y;
-      gradient.squares += even * even + odd * odd;
-      gradient.values[place] = pack_bfloats(even, odd);
-    };
-#pragma unroll
-    for (uint32_t i = 0; i < kSlice / 8; ++i) {
-      keep(upper, first_row + lane() / 4, slice / 8 + i, sums[i].x, sums[i].y);
-      keep(lower, first_row + lane() / 4 + 8, slice / 8 + i, sums[i].z, sums[i].w);
-    }
   }
 
-  /// One chunk of the gradients of 16 rows. `measure` adds up their squares; `step` uses them.
-  __device__ void update_group(uint32_t first_row, uint32_t start, bool measure, bool step) const {
-    RowGradient upper_gradient;
-    RowGradient lower_gradient;
-#pragma unroll
-    for (uint32_t slice = 0; slice < kChunk; slice += kSlice)
-      multiply_slice(first_row, slice, upper_gradient, lower_gradient);
-    const uint32_t upper = first_row + lane() / 4;
-    const float upper_squares = sum_over_lanes<4>(upper_gradient.squares);
-    const float lower_squares = sum_over_lanes<4>(lower_gradient.squares);
-    // Of a row's four lanes, the first keeps the upper row's books and the second the lower's.
-    float scale = 0;
-    if (const uint32_t row = upper + lane() % 4 * 8; lane() % 4 < 2) {
-      if (measure) memory_.squares[row] += row == upper ? upper_squares : lower_squares;
-      if (step && start == 0)
-        memory_.squares[row] = is_real(row) ? step_scale(row, memory_.squares[row]) : 0;
-      scale = memory_.squares[row];
-    }
-    if (!step) return;
-    const auto first_lane = static_cast<int>(lane() / 4 * 4);
-    const float upper_scale = __shfl_sync(kWholeWarp, scale, first_lane);
-    const float lower_scale = __shfl_sync(kWholeWarp, scale, first_lane + 1);
-    write_step(upper, start, upper_gradient, upper_scale);
-    write_step(upper + 8, start, lower_gradient, lower_scale);
+  /// A value from one of the four lanes that share this lane's two rows.
+  __device__ float from_sharer(float value, uint32_t sharer) const {
+    return __shfl_sync(kWholeWarp, value, static_cast<int>(lane() / 4 * 4 + sharer));
   }
 
-  __device__ float step_scale(uint32_t row, float squares) const {
-    const float mean_square = __fdividef(squares, static_cast<float>(plan_.inputs.dimensions));
+  /// The upper row's in even lanes, and the lower row's in odd ones. They are the diagonal of the
+  /// rows times themselves.
+  __device__ float sum_of_squares(const Gradients& gradients) const {
+    float4 upper{};
+    float4 lower{};
+#pragma unroll
+    for (uint32_t i = 0; i < kChunk / 8; i += 2) {
+      const uint4 square{gradients[0][i], gradients[1][i], gradients[0][i + 1],
+                         gradients[1][i + 1]};
+      multiply_add(upper, square, square.x, square.z);
+      multiply_add(lower, square, square.y, square.w);
+    }
+    const bool even_row = lane() / 4 % 2 == 0;
+    const float of_upper = from_sharer(even_row ? upper.x : upper.y, lane() / 8);
+    const float of_lower = from_sharer(even_row ? lower.z : lower.w, lane() / 8);
+    return lane() % 2 == 0 ? of_upper : of_lower;
+  }
+
+  __device__ float step_scale(uint32_t side, float squares) const {
+    if (table_row(side) == kNoNode) return 0;
+    const float mean_square = __fdividef(squares * gradient_unit() * gradient_unit(),
+                                         static_cast<float>(plan_.inputs.dimensions));
     if (holds()) {
-      batch_.held.mean_squares[held_entry(row)] = mean_square;
-      return 1;
+      batch_.held.mean_squares[held_entry(side)] = mean_square;
+      return gradient_unit();
     }
-    float* accumulators =
-        row < kTilePositions ? plan_.inputs.accumulators : plan_.contexts.accumulators;
-    const float before = atomicAdd(accumulators + memory_.node[slot_of(row)], mean_square);
-    return adagrad_scale(batch_.rate.at(index_, batch_.tile_count), before + mean_square);
+    const float before = atomicAdd(accumulator(table_row(side)), mean_square);
+    return gradient_unit() *
+           adagrad_scale(batch_.rate.at(index_, batch_.tile_count), before + mean_square);
   }
 
-  __device__ void write_step(uint32_t row, uint32_t start, const RowGradient& gradient,
+  __device__ void write_step(uint32_t side, uint32_t start, const Pair (&gradient)[kChunk / 8],
                              float scale) const {
     if (scale == 0) return;
-    const uint32_t stride = plan_.inputs.stride;
-    const uint32_t own = start + lane() % 4 * 4;
-    char* target = holds() ? reinterpret_cast<char*>(batch_.held.gradients +
-                                                     uint64_t{held_entry(row)} * stride + own)
-                           : reinterpret_cast<char*>(table_row(row) + own);
+    const uint32_t own = own_start(start);
+    if (holds()) {
+      float* held = batch_.held.gradients + uint64_t{held_entry(side)} * stride() + own;
 #pragma unroll
-    for (uint32_t part = 0; part < kChunk / kGroup; ++part) {
-      if (start + part * kGroup >= stride) break;
-      const float2 low = unpack_bfloats(gradient.values[2 * part]);
-      const float2 high = unpack_bfloats(gradient.values[2 * part + 1]);
-      const float4 step{scale * low.x, scale * low.y, scale * high.x, scale * high.y};
-      if (holds()) {
-        reinterpret_cast<float4*>(target)[part * kGroup / 4] = step;
-      } else {
-        add_quad(reinterpret_cast<Value*>(target) + part * kGroup, step,
-                 &memory_.rows[row][8 * part + lane() % 4]);
+      for (uint32_t i = 0; i < kChunk / 8; i += 2) {
+        const uint32_t skip = 2 * i / kPiece * kSpan + 2 * i % kPiece;
+        if (own + skip < stride())
+          *reinterpret_cast<float4*>(held + skip) = scaled_floats(&gradient[i], scale);
       }
+      return;
+    }
+    Value* target = values(table_row(side)) + own;
+    const Pair dither = make_dither(static_cast<uint32_t>(
+        mix_bits(mix_bits(batch_.stream) + uint64_t{index_} * kTileThreads + thread_)));
+    constexpr bool kHalves = sizeof(Value) == sizeof(Half);
+    const bool overwrite = (kHalves || kKeepsFloats) && rare_[side] != 0;
+#pragma unroll
+    for (uint32_t skip = 0; skip < kChunk; skip += kSpan) {
+      if (own + skip >= stride()) break;
+      take_step(target + skip, &gradient[skip / 8], scale,
+                kHalves ? collect_piece(shared_pairs(side) + skip / 2)
+                        : pieces_[side * kSpans + skip / kSpan],
+                overwrite, dither);
     }
   }
 
   const TileBatch& batch_;
   const SkipGramPlan& plan_;
   TileMemory<kChunk>& memory_;
+  const TileNodes& nodes_;
+  TileNodes& upcoming_;
   uint32_t index_;
+  uint32_t next_index_;
+  float offsets_[2]{};
+  uint32_t rare_[2]{};
+  uint4 pieces_[2 * kSpans];  ///< As last read; in registers only as long as they are needed.
   uint32_t thread_ = fresh_thread_index();
-  uint32_t centres_ = 0;
-  uint32_t columns_ = 0;
 };
 
 }  // namespace warpwalk::cuda

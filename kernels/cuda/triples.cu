@@ -2,7 +2,8 @@
 //
 // Distances: warp w owns triples [4 w, 4 w + 4), and a lane every 32nd negative, so a triple's
 // softmax is a reduction within the warp. Gradients: a thread owns a dimension of every row, so
-// rows with one node, relations above all, are summed with no atomics. Steps: a warp owns a row.
+// rows with one node, relations above all, are summed with no atomics. Steps: eight lanes own a
+// row. So few blocks are in flight that nothing hides a load's latency, and each loop loads ahead.
 #include "cuda/engines.cuh"
 #include "cuda/hardware.cuh"
 #include "cuda/held_steps.cuh"
@@ -15,6 +16,9 @@ constexpr uint32_t kThreads = 256;
 constexpr uint32_t kWarps = kThreads / kWarp;
 constexpr uint32_t kTriplesPerWarp = kChunkTriples / kWarps;
 constexpr uint32_t kNegativesPerLane = kChunkNegatives / kWarp;
+constexpr uint32_t kRowLanes = 8;
+constexpr uint32_t kNegativesAhead = 8;
+static_assert(kChunkRows % (kThreads / kRowLanes) == 0, "whole warps must take each step");
 
 struct ChunkBatch {
   TriplePlan plan;
@@ -37,6 +41,16 @@ struct ChunkMemory {
   uint32_t first[kChunkRows];  ///< The first row with the same node.
 };
 
+__device__ float4 load_quad(const float* values) {
+  const uint4 piece = load_piece(values);
+  return {float_of(piece.x), float_of(piece.y), float_of(piece.z), float_of(piece.w)};
+}
+
+__device__ float4 mix(float of_a, float4 a, float of_b, float4 b) {
+  return {of_a * a.x + of_b * b.x, of_a * a.y + of_b * b.y, of_a * a.z + of_b * b.z,
+          of_a * a.w + of_b * b.w};
+}
+
 template <uint32_t kNorm>
 class ChunkBlock {
  public:
@@ -52,7 +66,8 @@ class ChunkBlock {
     weigh();
     for (uint32_t at = threadIdx.x; at < plan_.entities.stride; at += kThreads) differentiate(at);
     __syncthreads();
-    for (uint32_t row = warp(); row < kChunkRows; row += kWarps) step(row);
+    for (uint32_t row = threadIdx.x / kRowLanes; row < kChunkRows; row += kThreads / kRowLanes)
+      step(row);
     __syncthreads();
   }
 
@@ -63,10 +78,9 @@ class ChunkBlock {
   __device__ float* gradient(uint32_t row) const {
     return batch_.held.gradients + uint64_t{entry(row)} * plan_.entities.stride;
   }
+  __device__ float* values(uint32_t row) const { return plan_.table(row).row(memory_.node[row]); }
   __device__ float value(uint32_t row, uint32_t at) const {
-    return at < plan_.entities.stride
-               ? load_fresh_value(plan_.table(row).row(memory_.node[row]) + at)
-               : 0;
+    return load_fresh_value(values(row) + at);
   }
   __device__ float query(uint32_t triple, uint32_t at) const {
     return Translation::query(value(triple, at), value(kFirstRelation + triple, at),
@@ -83,22 +97,41 @@ class ChunkBlock {
     memory_.first[row] = first;
   }
 
+  /// One dimension of the rows that this thread brings to `weigh`.
+  struct Column {
+    float points[kTriplesPerWarp];
+    float answers[kTriplesPerWarp];
+    float negatives[kChunkNegatives / kWarps];
+  };
+
+  __device__ Column load_column(uint32_t at) const {
+    Column column{};
+    if (at >= plan_.entities.stride) return column;
+#pragma unroll
+    for (uint32_t i = 0; i < kChunkNegatives / kWarps; ++i)
+      column.negatives[i] = value(kFirstNegative + i * kWarps + warp(), at);
+#pragma unroll
+    for (uint32_t i = 0; i < kTriplesPerWarp; ++i) {
+      column.answers[i] = value(kFirstAnswer + warp() * kTriplesPerWarp + i, at);
+      column.points[i] = query(warp() * kTriplesPerWarp + i, at);
+    }
+    return column;
+  }
+
   __device__ void weigh() const {
     constexpr Translation kScore{kNorm};
     float positives[kTriplesPerWarp]{};
     float negatives[kTriplesPerWarp][kNegativesPerLane]{};
     for (uint32_t at = lane(); at - lane() < plan_.entities.stride; at += kWarp) {
+      const Column column = load_column(at);
 #pragma unroll
       for (uint32_t i = 0; i < kTriplesPerWarp; ++i) {
-        const uint32_t triple = warp() * kTriplesPerWarp + i;
-        const float point = memory_.slice[triple][lane()] = query(triple, at);
-        positives[i] += kScore.term(point - value(kFirstAnswer + triple, at));
+        memory_.slice[warp() * kTriplesPerWarp + i][lane()] = column.points[i];
+        positives[i] += kScore.term(column.points[i] - column.answers[i]);
       }
 #pragma unroll
-      for (uint32_t i = 0; i < kChunkNegatives / kWarps; ++i) {
-        memory_.slice[kChunkTriples + i * kWarps + warp()][lane()] =
-            value(kFirstNegative + i * kWarps + warp(), at);
-      }
+      for (uint32_t i = 0; i < kChunkNegatives / kWarps; ++i)
+        memory_.slice[kChunkTriples + i * kWarps + warp()][lane()] = column.negatives[i];
       __syncthreads();
       for (uint32_t k = 0; k < kWarp; ++k) {
 #pragma unroll
@@ -170,58 +203,94 @@ class ChunkBlock {
     float moves[kChunkTriples]{};
 #pragma unroll
     for (uint32_t i = 0; i < kChunkTriples; ++i) points[i] = query(i, at);
-    float next = value(kFirstNegative, at);
-    for (uint32_t j = 0; j < kChunkNegatives; ++j) {
-      const float negative = next;
-      next = value(kFirstNegative + j + 1, at);
-      float move = 0;
+    float ahead[kNegativesAhead];
 #pragma unroll
-      for (uint32_t i = 0; i < kChunkTriples; ++i) {
-        const float part = memory_.pushes[j][i] * kScore.slope(points[i] - negative);
-        moves[i] += part;
-        move -= part;
+    for (uint32_t j = 0; j < kNegativesAhead; ++j) ahead[j] = value(kFirstNegative + j, at);
+    for (uint32_t first = 0; first < kChunkNegatives; first += kNegativesAhead) {
+#pragma unroll
+      for (uint32_t j = 0; j < kNegativesAhead; ++j) {
+        const float negative = ahead[j];
+        ahead[j] = value(kFirstNegative + (first + kNegativesAhead) % kChunkNegatives + j, at);
+        float move = 0;
+#pragma unroll
+        for (uint32_t i = 0; i < kChunkTriples; ++i) {
+          const float part = memory_.pushes[first + j][i] * kScore.slope(points[i] - negative);
+          moves[i] += part;
+          move -= part;
+        }
+        add(kFirstNegative + first + j, move);
       }
-      add(kFirstNegative + j, move);
     }
 #pragma unroll
+    for (uint32_t i = 0; i < kChunkTriples; ++i) points[i] -= value(kFirstAnswer + i, at);
+#pragma unroll
     for (uint32_t i = 0; i < kChunkTriples; ++i) {
-      const float part = memory_.pulls[i] * kScore.slope(points[i] - value(kFirstAnswer + i, at));
+      const float part = memory_.pulls[i] * kScore.slope(points[i]);
       add(kFirstAnswer + i, part);
       add(i, moves[i] - part);
       add(kFirstRelation + i, TriplePlan::side(step_) * (moves[i] - part));
     }
   }
 
+  /// Calls `use(at, load(at))` for this lane's quads of a row.
+  template <class Load, class Use>
+  __device__ void for_each_quad(Load load, Use use) const {
+    constexpr uint32_t kAtOnce = 8;
+    constexpr uint32_t kApart = 4 * kRowLanes;
+    const uint32_t stride = plan_.entities.stride;
+    for (uint32_t first = lane() % kRowLanes * 4; first < stride; first += kAtOnce * kApart) {
+      float4 quads[kAtOnce];
+#pragma unroll
+      for (uint32_t i = 0; i < kAtOnce; ++i)
+        quads[i] = load(lesser(first + i * kApart, stride - 4));
+#pragma unroll
+      for (uint32_t i = 0; i < kAtOnce; ++i) {
+        if (first + i * kApart < stride) use(first + i * kApart, quads[i]);
+      }
+    }
+  }
+
+  template <class Load>
+  __device__ float sum_of_squares(Load load) const {
+    float sum = 0;
+    for_each_quad(load, [&](uint32_t, float4 quad) {
+      sum += quad.x * quad.x + quad.y * quad.y + quad.z * quad.z + quad.w * quad.w;
+    });
+    return sum_over_lanes<kRowLanes>(sum);
+  }
+
+  /// A row that repeats an earlier one has left its gradient there, and takes no step.
   __device__ void step(uint32_t row) const {
     const TableView& table = plan_.table(row);
     const uint32_t node = memory_.node[row];
     const bool repeated = memory_.first[row] != row;
-    if (batch_.hold && lane() == 0) {
+    const bool leads = lane() % kRowLanes == 0;
+    const auto part = [&](uint32_t at) { return load_quad(gradient(row) + at); };
+    const float mean_square = sum_of_squares(part) / static_cast<float>(table.dimensions);
+    if (batch_.hold) {
+      if (!leads) return;
       batch_.held.keys[entry(row)] =
           repeated ? HeldView::kUnused : HeldView::key(row >= kFirstRelation, node, entry(row));
-    }
-    if (repeated) return;
-    const auto part = [&](uint32_t at) { return load_fresh_value(gradient(row) + at); };
-    const float mean_square =
-        squares_over_lanes(table.stride, part) / static_cast<float>(table.dimensions);
-    if (batch_.hold) {
-      if (lane() == 0) batch_.held.mean_squares[entry(row)] = mean_square;
+      batch_.held.mean_squares[entry(row)] = mean_square;
       return;
     }
-    const float before = __shfl_sync(
-        kWholeWarp, lane() == 0 ? atomicAdd(table.accumulators + node, mean_square) : 0.0F, 0);
-    const float scale = adagrad_scale(batch_.rate.at(index_, batch_.count), before + mean_square);
-    if (scale == 0) return;
-    if (!table.unit_length) {
-      for (uint32_t at = lane(); at < table.stride; at += kWarp)
-        atomicAdd(table.row(node) + at, scale * part(at));
-      return;
-    }
-    const auto moved = [&](uint32_t at) { return value(row, at) + scale * part(at); };
-    const float shrink = to_unit_length(squares_over_lanes(table.stride, moved));
-    for (uint32_t at = lane(); at < table.stride; at += kWarp) {
-      atomicAdd(table.row(node) + at, (shrink - 1) * value(row, at) + shrink * scale * part(at));
-    }
+    const float before = sum_over_lanes<kRowLanes>(
+        leads && !repeated ? atomicAdd(table.accumulators + node, mean_square) : 0.0F);
+    const float scale =
+        repeated ? 0 : adagrad_scale(batch_.rate.at(index_, batch_.count), before + mean_square);
+    float* target = values(row);
+    const auto add = [&](uint32_t at, float4 move) {
+      if (scale != 0) add_atomically(target + at, move);
+    };
+    if (!table.unit_length)
+      return for_each_quad([&](uint32_t at) { return mix(scale, part(at), 0, {}); }, add);
+    const float shrink = to_unit_length(sum_of_squares(
+        [&](uint32_t at) { return mix(scale, part(at), 1, load_quad(target + at)); }));
+    for_each_quad(
+        [&](uint32_t at) {
+          return mix(shrink * scale, part(at), shrink - 1, load_quad(target + at));
+        },
+        add);
   }
 
   const ChunkBatch& batch_;

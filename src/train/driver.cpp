@@ -56,7 +56,7 @@ class Meter {
   void add(const Tally& tally, uint64_t step) {
     if (!std::isfinite(tally.loss))
       throw Error("the loss is no longer finite; lower --learning-rate");
-    items_ += tally.items;
+    total_ += tally;
     recent_ += tally;
     if (tally.loss_weight > 0) curve_[(step - 1) / divide_up(job_.steps, kCurvePoints)] += tally;
     if (step > job_.steps - job_.steps / 10 - 1) ending_ += tally;
@@ -69,10 +69,10 @@ class Meter {
     monitor_.on_progress(
         {static_cast<double>(step) / static_cast<double>(job_.steps),
          seconds * static_cast<double>(job_.steps - step) / static_cast<double>(step - first_step_),
-         static_cast<double>(items_) / seconds, job_.unit, loss_});
+         static_cast<double>(total_.items) / seconds, job_.unit, loss_});
   }
 
-  uint64_t items() const { return items_; }
+  const Tally& total() const { return total_; }
   double final_loss() const {
     return ending_.loss_weight > 0 ? ending_.loss / ending_.loss_weight : loss_;
   }
@@ -97,7 +97,7 @@ class Meter {
   const Monitor& monitor_;
   Stopwatch watch_;
   Stopwatch since_report_;
-  uint64_t items_ = 0;
+  Tally total_;
   Tally recent_;
   Tally ending_;
   std::map<uint64_t, Tally> curve_;
@@ -202,8 +202,10 @@ RunStats Driver::run(const Job& job) {
   stats_.seconds.emplace_back("train", seconds);
   stats_.seconds.emplace_back("checkpoint", saving_seconds_);
   stats_.unit = job.unit;
-  stats_.items = meter.items();
-  stats_.items_per_second = static_cast<double>(meter.items()) / seconds;
+  stats_.items = meter.total().items;
+  stats_.items_per_second = static_cast<double>(meter.total().items) / seconds;
+  if (meter.total().bus_bytes > 0)
+    record("bus_bytes", static_cast<double>(meter.total().bus_bytes));
   stats_.loss = meter.final_loss();
   return stats_;
 }

@@ -15,6 +15,8 @@ namespace {
 constexpr uint64_t kHostBytesPerNode = 8 + 8 + 4 + 16;
 /// Per node: the law of negatives with its offsets. The pilot pass's counts are gone by then.
 constexpr uint64_t kDeviceBytesPerNode = 8 + 4;
+/// Per node, where the tables lie on the GPU: what its record holds beside the offset.
+constexpr uint64_t kRecordBytes = 12;
 /// A token in two batches of 8 bytes each, and in a padded walk.
 constexpr uint64_t kBytesPerBatchToken = 20;
 
@@ -63,9 +65,10 @@ MemoryPlan plan_memory(const GraphSize& size, const TrainOptions& options, uint6
       {"sampling", kHostBytesPerNode * size.nodes, gpu * kDeviceBytesPerNode * size.nodes},
       {"buffers", (16 << 20) + uint64_t{threads} * (8 << 20), gpu * kBytesPerBatchToken * batch}};
   const uint64_t room = device_limit - std::min(device_limit, plan.device_bytes());
-  if (size.nodes * (row_pair + optimiser_pair) <= room) {
-    plan.items.insert(plan.items.end(), {{"tables", 0, size.nodes * row_pair},
-                                         {"optimiser", 0, size.nodes * optimiser_pair}});
+  if (size.nodes * (row_pair + optimiser_pair + kRecordBytes) <= room) {
+    plan.items.insert(plan.items.end(),
+                      {{"tables", 0, size.nodes * row_pair},
+                       {"optimiser", 0, size.nodes * (optimiser_pair + kRecordBytes)}});
     return plan;
   }
   // A cache also needs a slot number for each node, and a node number for each slot.

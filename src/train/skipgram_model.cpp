@@ -99,7 +99,7 @@ SkipGramEngine& SkipGramModel::start(Tiling tiling) {
        driver_.seed(), static_cast<float>(options_.negatives),
        static_cast<float>(options_.weight_decay), inputs.rows.size()},
       {most_in_flight(visited), driver_.options().deterministic},
-      {batch_tokens(), memory_.cached_rows, visits});
+      {batch_tokens(), memory_.cached_rows, visits, !driver_.options().freeze});
   driver_.record("tiles_in_flight", engine_->tiles_in_flight());
   return *engine_;
 }

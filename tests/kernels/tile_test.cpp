@@ -146,8 +146,9 @@ class TileTest : public DeviceTest {
     for (uint64_t tile = 0; tile < plan.tiling.tile_count(tokens.size()); ++tile)
       plain.train(plan, tokens, tile);
 
+    // Half of the nodes are rare, so that a GPU both overwrites rows and adds to them.
     std::vector<uint64_t> visits(shape.nodes);
-    for (const Token& token : tokens) ++visits[token.node];
+    for (uint64_t& count : visits) count = random() % 2 * 1'000'000;
     const auto engine = backend().make_skipgram(
         plan, {1, shape.deterministic}, {.cached_rows = shape.cached_rows, .visits = visits});
     Tally tally = engine->train_tokens(tokens, 0, {kRate, kRate});

@@ -15,6 +15,11 @@ Layout& shared_memory() {
 
 inline std::uint32_t fresh_thread_index() { return threadIdx.x; }
 
+template <std::uint32_t kThreads>
+void sync_first_threads() {
+  emulator::sync_first_threads(kThreads);
+}
+
 /// Each lane reads its own row here, where the sanitizers can see it.
 inline uint4 load_matrices(const void* row, bool transposed = false) {
   emulator::MatrixLoad data{{}, transposed, {}};
@@ -32,42 +37,73 @@ inline void multiply_add(float4& sums, uint4 a, std::uint32_t b0, std::uint32_t 
   sums = {data.sums[0], data.sums[1], data.sums[2], data.sums[3]};
 }
 
-template <class Value>
-void check_quad(const Value* quad) {
-  if (reinterpret_cast<std::uintptr_t>(quad) % (4 * sizeof(Value)) != 0 ||
-      !emulator::is_device_memory(quad, 4 * sizeof(Value))) {
-    emulator::fail("a vector access is misaligned or outside device memory");
-  }
+inline float2 floats_of(std::uint32_t pair) {
+  return {__half2float(__ushort_as_half(pair & 0xFFFF)),
+          __half2float(__ushort_as_half(pair >> 16))};
 }
 
-inline float4 load_fresh(const float* quad) {
-  check_quad(quad);
-  return {quad[0], quad[1], quad[2], quad[3]};
+inline std::uint32_t rounded_pair(double low, double high) {
+  return __half_as_ushort(__double2half(low)) |
+         (std::uint32_t{__half_as_ushort(__double2half(high))} << 16);
 }
 
-inline uint2 load_fresh(const std::uint16_t* quad) {
-  check_quad(quad);
-  return {quad[0] | (std::uint32_t{quad[1]} << 16), quad[2] | (std::uint32_t{quad[3]} << 16)};
+inline void multiply_add(std::uint32_t& upper, std::uint32_t& lower, uint4 a, std::uint32_t b0,
+                         std::uint32_t b1) {
+  float4 sums{floats_of(upper).x, floats_of(upper).y, floats_of(lower).x, floats_of(lower).y};
+  multiply_add(sums, a, b0, b1);
+  upper = rounded_pair(sums.x, sums.y);
+  lower = rounded_pair(sums.z, sums.w);
 }
 
-inline void add_atomically(std::uint16_t* quad, __half2 low, __half2 high) {
-  check_quad(quad);
-  for (const __half step : {low.x, low.y, high.x, high.y}) {
-    const std::atomic_ref place(*quad++);
-    const float sum =
-        __half2float(__ushort_as_half(place.load(std::memory_order_relaxed))) + __half2float(step);
-    place.store(__half_as_ushort(__float2half_rn(sum)), std::memory_order_relaxed);
-  }
+inline std::uint32_t multiply_add_pairs(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+  return rounded_pair(double{floats_of(a).x} * floats_of(b).x + floats_of(c).x,
+                      double{floats_of(a).y} * floats_of(b).y + floats_of(c).y);
 }
+
+inline float quick_sigmoid(float x) { return 1 / (1 + std::exp(-x)); }
 
 /// Atomic, so that Hogwild's deliberate races stay out of the reports.
 inline float load_fresh_value(const float* value) {
   return std::atomic_ref(*const_cast<float*>(value)).load(std::memory_order_relaxed);
 }
 
-inline void add_atomically(float* quad, float4 step) {
-  check_quad(quad);
-  for (const float value : {step.x, step.y, step.z, step.w}) atomicAdd(quad++, value);
+inline void check_piece(const void* piece) {
+  if (reinterpret_cast<std::uintptr_t>(piece) % sizeof(uint4) != 0 ||
+      !emulator::is_device_memory(piece, sizeof(uint4))) {
+    emulator::fail("a vector access is misaligned or outside device memory");
+  }
+}
+
+inline uint4 load_piece(const void* piece) {
+  check_piece(piece);
+  const auto word = [&](int i) {
+    return __float_as_uint(load_fresh_value(static_cast<const float*>(piece) + i));
+  };
+  return {word(0), word(1), word(2), word(3)};
+}
+
+inline void store_piece(void* piece, uint4 values) {
+  check_piece(piece);
+  *static_cast<uint4*>(piece) = values;
+}
+
+inline void prefetch(const void* value) {
+  if (!emulator::is_device_memory(value)) emulator::fail("a prefetch is outside device memory");
+}
+
+inline void add_atomically(float* piece, float4 step) {
+  check_piece(piece);
+  for (const float value : {step.x, step.y, step.z, step.w}) atomicAdd(piece++, value);
+}
+
+inline void add_atomically(std::uint16_t* piece, uint4 step) {
+  check_piece(piece);
+  auto* pairs = reinterpret_cast<std::uint32_t*>(piece);
+  for (const std::uint32_t pair : {step.x, step.y, step.z, step.w}) {
+    const std::atomic_ref place(*pairs++);
+    place.store(multiply_add_pairs(pair, rounded_pair(1, 1), place.load(std::memory_order_relaxed)),
+                std::memory_order_relaxed);
+  }
 }
 
 }  // namespace warpwalk::cuda
