@@ -54,6 +54,16 @@ HWY_INLINE float sum_of_squares(const float* row, size_t stride) {
   return lane_sum(sum);
 }
 
+/// Takes a line from the other cores that have read it, so that a later store need not wait.
+HWY_INLINE void prefetch_to_write(const void* line) {
+#if HWY_ARCH_X86
+  // The builtin emits this instruction only under a flag that Highway's targets lack.
+  asm("prefetchw %0" : : "m"(*static_cast<const char*>(line)));
+#else
+  __builtin_prefetch(line, 1);
+#endif
+}
+
 // These two are racy by design (Hogwild): another thread's step on the same row may be lost.
 HWY_INLINE float next_scale(const TableView& table, uint32_t node, float mean_square, float rate) {
   return adagrad_scale(rate, table.accumulators[node] += mean_square);

@@ -51,6 +51,8 @@ class TileKernel {
   }
 
  private:
+  static constexpr size_t kLineValues = 64 / sizeof(Value);
+
   HWY_NOINLINE void count_pairs() {
     const Tile tile = nodes_.tile;
     for (uint32_t position = tile.old; position < tile.positions; ++position) {
@@ -298,6 +300,9 @@ class TileKernel {
       group.rows[r] = row_or_zeros(table, first + r, count);
       group.decays[r] = plan_.decay * gradient_one_ * kFixedOne * scratch_.mass[first + r];
       group.squares[r] = hn::Zero(kFloats);
+      if (hold != nullptr || first + r >= count) continue;
+      prefetch_to_write(table.accumulators + nodes_.node[first + r]);
+      for (size_t at = 0; at < stride_; at += kLineValues) prefetch_to_write(group.rows[r] + at);
     }
     sum_gradients(active, weight, paired_rows, group, 0);
     take_waiting_step();
@@ -344,8 +349,7 @@ class TileKernel {
       const TableView& table = centre ? plan_.inputs : plan_.contexts;
       const uint32_t node = next->node[centre ? prefetched_ : prefetched_ - next->centres];
       const Value* row = table.row<Value>(node);
-      for (size_t at = 0; at < stride_; at += 64 / sizeof(Value))
-        __builtin_prefetch(row + at, 0, 2);
+      for (size_t at = 0; at < stride_; at += kLineValues) __builtin_prefetch(row + at, 0, 2);
       __builtin_prefetch(table.accumulators + node, 0, 2);
       if (!centre) __builtin_prefetch(plan_.offsets + node, 0, 2);
     }
