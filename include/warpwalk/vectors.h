@@ -25,7 +25,8 @@ class Vectors {
   std::uint32_t rows() const { return names_.size(); }
   std::uint32_t dimensions() const { return dimensions_; }
 
-  void read(std::uint32_t first, std::span<float> values) const;
+  /// Zero `threads` takes every core.
+  void read(std::uint32_t first, std::span<float> values, unsigned threads = 1) const;
   std::vector<float> row(std::uint32_t index) const;
   /// All rows, one after another; a copy unless they already lie that way in memory.
   Array<float> values() const;

@@ -61,12 +61,9 @@ uint64_t room_under(int resource, const char* used_key) {
 }
 
 int open_scratch(size_t bytes) {
-  const std::filesystem::path folder = std::filesystem::temp_directory_path();
-  std::string pattern = folder / "warpwalk-XXXXXX";
-  const int descriptor = mkostemp(pattern.data(), O_CLOEXEC);
+  const int descriptor = open_unnamed_file();
   int error = errno;
   if (descriptor >= 0) {
-    unlink(pattern.c_str());
     // Space is taken now, because a full disk under a mapping would end the process.
     error = posix_fallocate(descriptor, 0, static_cast<off_t>(bytes));
     if (error == 0) return descriptor;
@@ -74,7 +71,7 @@ int open_scratch(size_t bytes) {
   }
   throw Error(fmt::format(
       "the graph is too large for memory, and {} cannot take it: {}; TMPDIR chooses another folder",
-      folder.string(), std::generic_category().message(error)));
+      std::filesystem::temp_directory_path().string(), std::generic_category().message(error)));
 }
 
 }  // namespace
@@ -83,6 +80,13 @@ uint64_t available_memory() {
   return std::min({1024 * read_number("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX / 1024),
                    cgroup_room(), room_under(RLIMIT_AS, "VmSize:"),
                    room_under(RLIMIT_DATA, "VmData:")});
+}
+
+int open_unnamed_file() {
+  std::string pattern = std::filesystem::temp_directory_path() / "warpwalk-XXXXXX";
+  const int descriptor = mkostemp(pattern.data(), O_CLOEXEC);
+  if (descriptor >= 0) unlink(pattern.c_str());
+  return descriptor;
 }
 
 void* map_pages(size_t bytes, bool on_disk) {

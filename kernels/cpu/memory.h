@@ -10,6 +10,9 @@ namespace warpwalk::cpu {
 /// What this process may still take: the least that the system, its cgroup and its limits allow.
 std::uint64_t available_memory();
 
+/// A descriptor for a new file under TMPDIR that has no name; negative, with errno set, on failure.
+int open_unnamed_file();
+
 /// Maps zeroed pages. With `on_disk` they are an unnamed file under TMPDIR, which the system pages
 /// in and out, so that they can exceed the memory. Throws std::bad_alloc, or Error for a full disk.
 void* map_pages(std::size_t bytes, bool on_disk);

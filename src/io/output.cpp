@@ -123,16 +123,22 @@ void Output::write(std::string_view bytes) {
   }
 }
 
-void Output::write_formatted(
-    std::uint64_t count, std::uint64_t grain, unsigned threads, const Monitor& monitor,
-    const std::function<void(std::uint64_t, std::uint64_t, std::string&)>& format) {
+void Output::write_formatted(std::uint64_t count, std::uint64_t grain, unsigned threads,
+                             const Monitor& monitor, const FormatRange& format) {
+  format_in_order(count, grain, threads, monitor, format,
+                  [&](std::string_view bytes) { write(bytes); });
+}
+
+void format_in_order(std::uint64_t count, std::uint64_t grain, unsigned threads,
+                     const Monitor& monitor, const FormatRange& format,
+                     const std::function<void(std::string_view)>& write) {
   // Task 0 of each round writes the text of the round before.
   const std::uint64_t pieces = std::uint64_t{8} * threads;
   std::vector<std::string> filling(pieces);
   std::vector<std::string> full(pieces);
   const auto write_full = [&] {
     for (std::string& text : full) {
-      write(text);
+      if (!text.empty()) write(text);
       text.clear();
     }
   };

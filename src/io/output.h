@@ -12,6 +12,14 @@ struct gzFile_s;
 
 namespace warpwalk {
 
+/// Appends the bytes of items [begin, end) to a string.
+using FormatRange = std::function<void(std::uint64_t begin, std::uint64_t end, std::string&)>;
+
+/// Formats [0, count) on several threads, `grain` at a time, and hands over the bytes in order.
+void format_in_order(std::uint64_t count, std::uint64_t grain, unsigned threads,
+                     const Monitor& monitor, const FormatRange& format,
+                     const std::function<void(std::string_view)>& write);
+
 /// A file that only this object has open for writing, and that goes away with it. One left by a
 /// killed process is taken over, so leftovers do not pile up.
 class ClaimedFile {
@@ -48,10 +56,9 @@ class Output {
   static void check_seekable(const std::string& path, std::string_view what);
 
   void write(std::string_view bytes);
-  /// Formats [0, count) on several threads, `grain` at a time, and writes the text in order.
-  void write_formatted(
-      std::uint64_t count, std::uint64_t grain, unsigned threads, const Monitor& monitor,
-      const std::function<void(std::uint64_t, std::uint64_t, std::string&)>& format);
+  /// `format_in_order`, into this file.
+  void write_formatted(std::uint64_t count, std::uint64_t grain, unsigned threads,
+                       const Monitor& monitor, const FormatRange& format);
 
   /// These two need a target that passes `check_seekable`.
   void overwrite(std::uint64_t offset, std::string_view bytes);

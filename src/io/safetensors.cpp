@@ -58,6 +58,10 @@ Checksum& Checksum::add(std::string_view bytes) {
   return *this;
 }
 
+Checksum& Checksum::add(const Names& names) {
+  return add(bytes_of<const char>(names.bytes())).add(bytes_of<const std::uint64_t>(names.ends()));
+}
+
 std::string Checksum::hex() const {
   return fmt::format("{:016x}", XXH3_64bits_digest(static_cast<XXH3_state_t*>(state_.get())));
 }

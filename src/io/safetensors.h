@@ -101,6 +101,7 @@ class Checksum {
  public:
   Checksum();
   Checksum& add(std::string_view bytes);
+  Checksum& add(const Names& names);
   std::string hex() const;
 
  private:

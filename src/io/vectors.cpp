@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/buffer.h"
+#include "cpu/parallel.h"
 
 namespace warpwalk {
 
@@ -16,14 +17,22 @@ Vectors::Vectors(Names names, std::uint32_t dimensions, Array<float> values)
   }
 }
 
-void Vectors::read(std::uint32_t first, std::span<float> values) const {
+void Vectors::read(std::uint32_t first, std::span<float> values, unsigned threads) const {
   if (values.empty()) return;
   if (dimensions_ == 0 || values.size() % dimensions_ != 0 ||
       first + values.size() / dimensions_ > rows()) {
     throw InputError("there are no such rows");
   }
-  if (reader_) return reader_(first, values);
-  std::copy_n(values_.data() + std::uint64_t{first} * dimensions_, values.size(), values.begin());
+  const auto read_part = [&](std::uint64_t begin, std::uint64_t end, unsigned) {
+    const auto part = values.subspan(begin * dimensions_, (end - begin) * dimensions_);
+    if (reader_) return reader_(static_cast<std::uint32_t>(first + begin), part);
+    std::copy_n(values_.data() + (first + begin) * dimensions_, part.size(), part.begin());
+  };
+  constexpr std::uint64_t kValuesPerPart = 1 << 19;
+  const std::uint64_t count = values.size() / dimensions_;
+  if (values.size() <= kValuesPerPart) return read_part(0, count, 0);
+  cpu::parallel_for(cpu::resolve_threads(threads), count, 1 + kValuesPerPart / dimensions_,
+                    read_part);
 }
 
 std::vector<float> Vectors::row(std::uint32_t index) const {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "common/half.h"
 #include "cpu/parallel.h"
 #include "io/float_text.h"
 #include "io/numpy.h"
@@ -15,6 +16,7 @@ namespace warpwalk {
 namespace {
 
 constexpr std::uint32_t kValuesPerPiece = 1 << 15;
+constexpr unsigned kThreadsToFillADisk = 6;
 
 std::string resolve_format(const std::string& path, const std::string& format) {
   constexpr std::array<std::string_view, 8> kFormats{
@@ -76,10 +78,7 @@ class VectorWriter {
   void npy() const {
     Output output(path_);
     output.write(npy_header("<f4", shape()));
-    stream_rows(vectors_, [&](std::string_view bytes) {
-      monitor_.check_stop();
-      output.write(bytes);
-    });
+    rows().stream([&](std::string_view bytes) { output.write(bytes); });
     commit_with_names(output, kNpyNames);
   }
 
@@ -100,21 +99,19 @@ class VectorWriter {
       archive.write(bytes_of(std::span(letters)));
     }
     archive.start_array("data", "<f4", shape());
-    stream_rows(vectors_, [&](std::string_view bytes) {
-      monitor_.check_stop();
-      archive.write(bytes);
-    });
+    rows().stream([&](std::string_view bytes) { archive.write(bytes); });
     archive.commit();
   }
 
   void safetensors() const {
-    std::vector<TensorSource> tensors{rows_tensor("vectors", vectors_)};
+    std::vector<TensorSource> tensors{rows()};
     add_names(tensors, "names", vectors_.names());
     write_safetensors(path_, std::move(tensors), {}, std::nullopt);
   }
 
  private:
   std::array<std::uint64_t, 2> shape() const { return {vectors_.rows(), vectors_.dimensions()}; }
+  TensorSource rows() const { return rows_tensor("vectors", vectors_, threads_, &monitor_); }
 
   template <class Format>
   void write_rows(Output& output, Format format) const {
@@ -184,22 +181,26 @@ void check_names_lack(const Names& names, std::string_view separators, std::stri
                                in_quotes(names[row]), *found == ' ' ? "a space" : "a tab", advice));
 }
 
-void stream_rows(const Vectors& vectors, const ByteSink& sink) {
-  const std::uint64_t step = 1 + 8 * kValuesPerPiece / vectors.dimensions();
-  std::vector<float> values;
-  for (std::uint64_t first = 0; first < vectors.rows(); first += step) {
-    values.resize(std::min(step, vectors.rows() - first) * vectors.dimensions());
-    vectors.read(static_cast<std::uint32_t>(first), values);
-    sink(bytes_of(std::span(values)));
-  }
-}
-
-TensorSource rows_tensor(std::string name, const Vectors& vectors) {
+TensorSource rows_tensor(std::string name, const Vectors& vectors, unsigned threads,
+                         const Monitor* monitor, bool half) {
+  const FormatRange format = [=](std::uint64_t begin, std::uint64_t end, std::string& bytes) {
+    const std::size_t count = (end - begin) * vectors.dimensions();
+    bytes.resize(count * (half ? sizeof(Half) : sizeof(float)));
+    std::vector<float> floats(half ? count : 0);
+    vectors.read(static_cast<std::uint32_t>(begin),
+                 {half ? floats.data() : reinterpret_cast<float*>(bytes.data()), count});
+    std::ranges::transform(floats, reinterpret_cast<Half*>(bytes.data()),
+                           [](float value) { return to_half(value); });
+  };
   return {std::move(name),
           'f',
-          sizeof(float),
+          half ? sizeof(Half) : sizeof(float),
           {vectors.rows(), vectors.dimensions()},
-          [vectors](const ByteSink& sink) { stream_rows(vectors, sink); }};
+          [=](const ByteSink& sink) {
+            format_in_order(vectors.rows(), 1 + 4 * kValuesPerPiece / vectors.dimensions(),
+                            std::min(cpu::resolve_threads(threads), kThreadsToFillADisk),
+                            monitor != nullptr ? *monitor : Monitor(), format, sink);
+          }};
 }
 
 void check_vector_output(const Names& names, const std::string& path, const std::string& format) {

@@ -117,14 +117,17 @@ void bind_vectors(nb::module_& module) {
              new (self) Vectors(names, static_cast<uint32_t>(values.shape(1)), from_numpy(values));
            })
       .def_prop_ro("names", &Vectors::names)
-      .def("values",
-           [](const Vectors& vectors) {
-             cpu::Buffer<float> values(size_t{vectors.rows()} * vectors.dimensions());
-             Watch(nb::none()).run([&](const Monitor&) {
-               return vectors.read(0, values.span()), true;
-             });
-             return to_numpy(std::move(values), {vectors.rows(), vectors.dimensions()});
-           })
+      .def(
+          "values",
+          [](const Vectors& vectors, uint32_t first, uint32_t most) {
+            const size_t rows = std::min(most, vectors.rows() - std::min(first, vectors.rows()));
+            cpu::Buffer<float> values(rows * vectors.dimensions());
+            Watch(nb::none()).run([&](const Monitor&) {
+              return vectors.read(first, values.span(), 0), true;
+            });
+            return to_numpy(std::move(values), {rows, vectors.dimensions()});
+          },
+          "first"_a = 0, "most"_a = UINT32_MAX)
       .def("save", [](const Vectors& vectors, const std::string& path, const std::string& format) {
         Watch(nb::none()).run([&](const Monitor& monitor) {
           return write_vectors(vectors, path, format, 0, monitor), true;

@@ -20,24 +20,6 @@ Seal model_seal() { return {"model", 1}; }
 
 constexpr uint32_t kRowsPerPiece = 1 << 12;
 
-TensorSource halves_tensor(const NamedTable& named) {
-  const Vectors vectors = named.vectors();
-  return {named.name,
-          'f',
-          sizeof(Half),
-          {vectors.rows(), vectors.dimensions()},
-          [=](const ByteSink& sink) {
-            std::vector<Half> halves;
-            stream_rows(vectors, [&](std::string_view bytes) {
-              halves.resize(bytes.size() / sizeof(float));
-              std::ranges::transform(
-                  std::span(reinterpret_cast<const float*>(bytes.data()), halves.size()),
-                  halves.begin(), [](float value) { return to_half(value); });
-              sink(bytes_of(std::span(halves)));
-            });
-          }};
-}
-
 TensorSource accumulators_tensor(const NamedTable& named) {
   const uint32_t rows = named.rows.size();
   return {named.name + ".accumulators", 'f', sizeof(float), {rows}, [=](const ByteSink& sink) {
@@ -130,7 +112,7 @@ Array<float> SavedModel::accumulators(const std::string& name, uint32_t rows) co
 }
 
 Checkpoint::Checkpoint(const DriverOptions& options, RunIdentity identity)
-    : path_(options.checkpoint), identity_(std::move(identity)) {
+    : path_(options.checkpoint), threads_(options.threads), identity_(std::move(identity)) {
   std::error_code ignored;
   lock_.emplace(std::filesystem::weakly_canonical(path_, ignored).string() + ".warpwalk-lock",
                 path_);
@@ -188,8 +170,8 @@ void Checkpoint::restore(const std::vector<NamedTable>& tables) {
 void Checkpoint::save(const std::vector<NamedTable>& tables, std::vector<TensorSource> tensors,
                       Metadata metadata, RunPosition position) const {
   for (const NamedTable& named : tables) {
-    tensors.push_back(named.table->view().half ? halves_tensor(named)
-                                               : rows_tensor(named.name, named.vectors()));
+    tensors.push_back(
+        rows_tensor(named.name, named.vectors(), threads_, nullptr, named.table->view().half));
     tensors.push_back(accumulators_tensor(named));
   }
   metadata.insert({{"model", identity_.model},

@@ -72,6 +72,7 @@ class Checkpoint {
   void check_same_run(const DriverOptions& options) const;
 
   std::string path_;
+  unsigned threads_;
   RunIdentity identity_;
   std::optional<ClaimedFile> lock_;
   std::unique_ptr<SavedModel> saved_;

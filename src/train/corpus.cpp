@@ -1,6 +1,5 @@
 // Skip-gram on the user's own walks. They are parsed once, into a temporary file of node numbers,
 // and trained in shuffled blocks, because such files are often sorted by their first node.
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -8,6 +7,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "cpu/memory.h"
 #include "cpu/parallel.h"
 #include "io/name_batch.h"
 #include "options/fields.h"
@@ -19,10 +19,7 @@ struct WalkCorpus::Spool {
   static constexpr uint64_t kBlockTokens = 512;
 
   Spool() {
-    std::string pattern = std::filesystem::temp_directory_path() / "warpwalk-XXXXXX";
-    descriptor = mkostemp(pattern.data(), O_CLOEXEC);
     if (descriptor < 0) fail();
-    unlink(pattern.c_str());
   }
   Spool(const Spool&) = delete;
   Spool& operator=(const Spool&) = delete;
@@ -72,7 +69,7 @@ struct WalkCorpus::Spool {
     }
   }
 
-  int descriptor = -1;
+  int descriptor = cpu::open_unnamed_file();
   Names names;
   std::vector<uint64_t> visits;
   std::vector<uint64_t> block_ends{0};
@@ -138,8 +135,7 @@ WalkCorpus WalkCorpus::read(const std::string& path, const Names& nodes, unsigne
     input.fail("no line has two names; they are split at spaces, or at commas in a .csv file");
   if (spool->words > spool->block_ends.back()) spool->block_ends.push_back(spool->words);
   spool->names = std::move(names).take_names();
-  spool->checksum.add(bytes_of<const char>(spool->names.bytes()))
-      .add(bytes_of<const uint64_t>(spool->names.ends()));
+  spool->checksum.add(spool->names);
   monitor.note(fmt::format("{}: {} walks, {} tokens, {} names; {} names are in no pair",
                            input.label(), lines, spool->tokens, spool->names.size(),
                            std::ranges::count(spool->visits, 0)));

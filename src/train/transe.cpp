@@ -27,10 +27,7 @@ std::string fingerprint(const KnowledgeGraph& graph, const KnowledgeGraph* valid
   Checksum checksum;
   for (const KnowledgeGraph* part : {&graph, valid}) {
     if (part == nullptr) continue;
-    for (const Names& names : {part->entities, part->relations}) {
-      checksum.add(bytes_of<const char>(names.bytes())).add(bytes_of<const uint64_t>(names.ends()));
-    }
-    checksum.add(bytes_of<const Triple>(part->triples));
+    checksum.add(part->entities).add(part->relations).add(bytes_of<const Triple>(part->triples));
   }
   return checksum.hex();
 }

@@ -27,11 +27,7 @@ std::string file_name(const char* stem, const std::string& format) {
 }
 
 std::string names_fingerprint(const TransEModel& model) {
-  Checksum checksum;
-  for (const Names& names : {model.entities.names(), model.relations.names()}) {
-    checksum.add(bytes_of<const char>(names.bytes())).add(bytes_of<const uint64_t>(names.ends()));
-  }
-  return checksum.hex();
+  return Checksum().add(model.entities.names()).add(model.relations.names()).hex();
 }
 
 /// Makes the folder, and returns the outermost one that it had to make.

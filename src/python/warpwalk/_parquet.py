@@ -13,6 +13,8 @@ from ._calls import Observer
 from ._graph import build_graph, edge_columns
 from ._names import Names
 
+_VALUES_PER_GROUP = 1 << 23
+
 
 def _batches(files: list[str], rows: int, columns: list[str] | None = None) -> Iterator[Any]:
     for file in files:
@@ -64,9 +66,14 @@ def read_graph(files: list[str], settings: str, threads: int) -> tuple[_core.Gra
 
 
 def write_vectors(vectors: _core.Vectors, path: str) -> None:
-    values = vectors.values()
-    rows = pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
-    pyarrow.parquet.write_table(pa.table({"name": vectors.names.tolist(), "vector": rows}), path)
+    names = vectors.names.tolist()
+    width = vectors.values(0, 1).shape[1]
+    schema = pa.schema({"name": pa.string(), "vector": pa.list_(pa.float32(), width)})
+    step = 1 + _VALUES_PER_GROUP // width
+    with pyarrow.parquet.ParquetWriter(path, schema, use_dictionary=False) as writer:
+        for first in range(0, len(names), step):
+            rows = pa.FixedSizeListArray.from_arrays(vectors.values(first, step).ravel(), width)
+            writer.write_table(pa.table([names[first : first + step], rows], schema=schema))
 
 
 def read_vectors(path: str) -> _core.Vectors:
