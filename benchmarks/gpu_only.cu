@@ -1,7 +1,9 @@
-// The walk kernel alone, and the baseline that tiles must beat: one warp for each pair.
+// The walk kernel alone; the baseline that tiles must beat, one warp for each pair; and the rate of
+// random rows in memory and over the bus, which they cannot beat.
 #include <benchmark/benchmark.h>
 
 #include "cuda/engines.cuh"
+#include "cuda/hardware.cuh"
 #include "cuda/philox.cuh"
 #include "train/walk_source.h"
 #include "workload.h"
@@ -89,6 +91,46 @@ void speed_of_warp_per_pair(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations() * kWalks * kLength);
 }
 BENCHMARK(speed_of_warp_per_pair)->UseRealTime();
+
+/// A warp reads eight random rows of 128 floats, and then adds to them or overwrites them.
+__global__ void touch_rows(TableView table, uint64_t first, uint64_t count, bool add) {
+  constexpr uint32_t kAtOnce = 8;
+  cuda::for_each_item(count / kAtOnce * kWarp, [&](uint64_t item) {
+    float* places[kAtOnce];
+    uint4 pieces[kAtOnce];
+    for (uint32_t i = 0; i < kAtOnce; ++i) {
+      const auto bits = static_cast<uint32_t>(mix_bits(first + item / kWarp * kAtOnce + i));
+      places[i] = table.row(scale_below(bits, table.rows)) + item % kWarp * 4;
+      pieces[i] = cuda::load_piece(places[i]);
+    }
+    for (uint32_t i = 0; i < kAtOnce; ++i) {
+      const uint4 read = pieces[i];
+      if (add) {
+        cuda::add_atomically(places[i], {-float_of(read.y), -float_of(read.z), -float_of(read.w),
+                                         -float_of(read.x)});
+      } else {
+        cuda::store_piece(places[i], {read.y, read.z, read.w, read.x});
+      }
+    }
+  });
+}
+
+void speed_of_rows(benchmark::State& state, bool add, bool on_host) {
+  if (!on_gpu()) return state.SkipWithError("this needs a GPU");
+  constexpr uint32_t kRows = 1 << 22;
+  const auto table = cuda::make_backend(0)->make_table(kRows, 128, {1, 1, 0, false, on_host});
+  const cuda::Stream stream;
+  for (uint64_t first = 0; state.KeepRunning(); first += kRows) {
+    cuda::launch(touch_rows, cuda::Geometry::covering(uint64_t{kRows} * 4), stream, "moving rows",
+                 table->view(), first, uint64_t{kRows}, add);
+    stream.wait("moving rows");
+  }
+  state.SetItemsProcessed(state.iterations() * kRows);
+  state.SetBytesProcessed(state.iterations() * kRows * 2 * table->view().row_bytes());
+}
+BENCHMARK_CAPTURE(speed_of_rows, added_to, true, false)->UseRealTime();
+BENCHMARK_CAPTURE(speed_of_rows, overwritten, false, false)->UseRealTime();
+BENCHMARK_CAPTURE(speed_of_rows, over_the_bus, false, true)->UseRealTime();
 
 }  // namespace
 }  // namespace warpwalk::benchmarks

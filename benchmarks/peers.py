@@ -99,6 +99,58 @@ def grape(edges: str, output: str, walks: str, threads: str) -> Work:
     return work
 
 
+def pyg(edges: str, output: str, walks: str, threads: str) -> Work:
+    """The settings of PyG's own example, with our walk length and window."""
+    import torch
+    from torch_geometric.nn import Node2Vec
+
+    torch.set_num_threads(int(threads))
+
+    def work() -> None:
+        names, ends = np.unique(np.loadtxt(edges, int), return_inverse=True)
+        pairs = torch.from_numpy(ends.reshape(-1, 2).T)
+        model = Node2Vec(torch.cat([pairs, pairs.flip(0)], 1), 128, 80, 11, sparse=True)
+        torch.nn.init.normal_(model.embedding.weight, std=0.1)
+        optimiser = torch.optim.SparseAdam(list(model.parameters()), 0.01)
+        for _ in range(int(walks)):
+            for positive, negative in model.loader(batch_size=32, shuffle=True):
+                optimiser.zero_grad()
+                model.loss(positive, negative).backward()
+                optimiser.step()
+        save(output, names, model().detach())
+
+    return work
+
+
+def pyg_training(walks: str, nodes: str, device: str) -> Work:
+    """PyG's loss and optimiser alone, with its one negative a pair, on walks already on the device.
+
+    Its constructor is left out, because that needs the compiled library that makes its walks.
+    """
+    import torch
+    from torch_geometric.nn import Node2Vec
+
+    model = Node2Vec.__new__(Node2Vec)
+    torch.nn.Module.__init__(model)
+    model.EPS, model.embedding_dim = 1e-15, 128
+    model.embedding = torch.nn.Embedding(int(nodes), 128, sparse=True, device=device)
+    optimiser = torch.optim.SparseAdam(list(model.parameters()), 0.01)
+    batches = torch.from_numpy(np.loadtxt(walks, np.int64)).to(device).split(4096)
+
+    def train(some: Any) -> float:
+        for batch in some:
+            positive = batch.unfold(1, 11, 1).flatten(0, 1)
+            negative = torch.randint_like(batch, int(nodes)).unfold(1, 11, 1).flatten(0, 1)
+            optimiser.zero_grad()
+            loss = model.loss(positive, negative)
+            loss.backward()
+            optimiser.step()
+        return float(loss.detach())
+
+    train(batches[:2])
+    return lambda: train(batches)
+
+
 def pandas(edges: str) -> Work:
     import pandas as pd
     import scipy.sparse
@@ -207,7 +259,19 @@ def pykeen(folder: str, output: str, seconds: str) -> Work:
 
 PEERS: dict[str, Callable[..., Work]] = {
     peer.__name__: peer
-    for peer in (gensim, pecanpy, fastnode2vec, grape, pandas, faiss, spectral, grakel, pykeen)
+    for peer in (
+        gensim,
+        pecanpy,
+        fastnode2vec,
+        grape,
+        pyg,
+        pyg_training,
+        pandas,
+        faiss,
+        spectral,
+        grakel,
+        pykeen,
+    )
 }
 
 if __name__ == "__main__":

@@ -35,50 +35,77 @@ step() {
   if ((status != 0)); then
     failures=$((failures + 1))
     tail -n 20 "$work/out" "$work/errors"
-  elif [[ $(head -c 1 "$work/out") == '{' ]]; then
-    output=$(<"$work/out")
+  elif [[ $(head -c 1 "$work/out") == [\{0-9] ]]; then
+    # One line for each step, with nothing that names this machine and no table of relations.
+    output=$(sed -E '/^ *"(host_name|executable)"/d; /^  "relations"/,/^  ]/d; /^  "filtered_on"/,/^  ]/c"filtered": true
+s/^ *//' "$work/out" | tr -d '\n')
   fi
-  steps+=("\"$name\": {\"status\": $status, \"seconds\": $((SECONDS - start)), \"output\": $output}")
+  steps+=($'\n'"\"$name\": {\"status\": $status, \"seconds\": $((SECONDS - start)), \"output\": $output}")
   (IFS=, && echo "{\"card\": \"$card\", \"date\": \"$(date -I)\", \"steps\": {${steps[*]}}}") >"$result"
 }
 
-warpwalk=$pack/warpwalk
-benchmark() { step "$1" "$2" "$pack/kernel_benchmarks" --benchmark_format=json "--benchmark_filter=^$1"; }
+tar -C "$work" -xf "$pack/programs.tar.xz"
+warpwalk=$work/warpwalk
+data=$pack/data
+benchmark() { step "$1" "$2" "$work/kernel_benchmarks" --benchmark_format=json "--benchmark_filter=^$1"; }
 
 # A skipped test would pass, so the device must first prove that it is there.
-"$warpwalk" generate sbm --nodes "$((WARPWALK_NODES / 10))" --edges "$WARPWALK_NODES" --mixing 0.6 --quiet \
-  -o "$work/sbm.wwg" --labels "$work/sbm.labels"
-step device 30 "$warpwalk" train "$work/sbm.wwg" -o /dev/null --device "$device" --epochs 0 --stats -
-step tests 90 "$pack/warpwalk_tests" "--gtest_filter=On/*/$tests"
+"$warpwalk" generate sbm --nodes "$((WARPWALK_NODES / 2))" --edges "$((WARPWALK_NODES * 5))" \
+  --mixing 0.4 --seed 1 --quiet -o "$work/sbm.wwg" --labels "$work/sbm.labels"
+step device 30 "$warpwalk" train "$work/sbm.wwg" -o "$work/v.npy" --device "$device" --epochs 0 --stats -
+step tests 90 "$work/warpwalk_tests" "--gtest_filter=On/*/$tests"
 benchmark speed 60
+
+"$warpwalk" generate pa --nodes "$WARPWALK_NODES" --edges "$((WARPWALK_NODES * 10))" --seed 1 --quiet \
+  -o "$work/pa.txt"
+for precision in fp32 fp16; do
+  step "command $precision" 60 "$warpwalk" train "$work/pa.txt" -o "$work/v.npy" --device "$device" \
+    --precision "$precision" --stats -
+done
+if python3 -c 'import importlib.util as u; assert u.find_spec("torch_geometric")' 2>/dev/null; then
+  walks=$((WARPWALK_NODES / 20))
+  "$warpwalk" walk "$work/pa.txt" -o - --quiet 2>/dev/null | head -n "$walks" >"$work/walks.txt"
+  step "seconds for PyG to train $((walks * 80)) tokens" 60 \
+    python3 benchmarks/peers.py pyg_training "$work/walks.txt" "$WARPWALK_NODES" "$device"
+fi
 
 quality() {
   local name=$1 graph=$2 labels=$3
   shift 3
-  step "train $name" 60 "$warpwalk" train "$graph" -o "$work/$name.npy" --seed 1 --stats - "$@"
-  step "quality $name" 30 "$warpwalk" evaluate nodes "$work/$name.npy" "$labels" --json
+  step "train $name" 60 "$warpwalk" train "$graph" -o "$work/v.npy" --seed 1 --stats - "$@"
+  step "quality $name" 30 "$warpwalk" evaluate nodes "$work/v.npy" "$labels" --json
 }
+# variants NAME CAP GRAPH LABELS OPTION...: CAP leaves the GPU room for a quarter of the tables.
 variants() {
-  quality "$1-reference" "$2" "$3" --device cpu
-  quality "$1" "$2" "$3" --device "$device"
-  quality "$1-fp16" "$2" "$3" --device "$device" --precision fp16
+  local name=$1 cap=$2
+  shift 2
+  quality "$name on the CPU" "$@" --device cpu
+  quality "$name" "$@" --device "$device"
+  quality "$name fp16" "$@" --device "$device" --precision fp16
+  quality "$name deterministic" "$@" --device "$device" --deterministic
+  [[ $device == cpu ]] || quality "$name capped" "$@" --device cuda --device-memory "$cap"
 }
-variants sbm "$work/sbm.wwg" "$work/sbm.labels"
-quality sbm-deterministic "$work/sbm.wwg" "$work/sbm.labels" --device "$device" --deterministic
-[[ $device == cpu ]] || quality sbm-capped "$work/sbm.wwg" "$work/sbm.labels" --device cuda --device-memory 70M
-for name in cora blogcatalog; do
-  [[ ! -d $pack/data/$name ]] || variants "$name" "$pack/data/$name/edges.txt" "$pack/data/$name/labels.txt"
-done
-if [[ -d $pack/data/fb15k237 ]]; then
-  triples=$pack/data/fb15k237
-  step transe 60 "$warpwalk" transe "$triples" -o "$work/kg" --device "$device" --seed 1 --stats -
-  step "quality transe" 30 "$warpwalk" evaluate triples "$work/kg" --test "$triples/test.tsv" \
-    --known "$triples" "$triples/valid.tsv" --device "$device" --json
-fi
+variants sbm 390M "$work/sbm.wwg" "$work/sbm.labels" --num-walks 1
+while read -r name cap walks; do
+  [[ ! -d $data/$name ]] ||
+    variants "$name" "$cap" "$data/$name"/edges.txt* "$data/$name"/labels.txt* --num-walks "$walks"
+done <<<$'cora 870k 10\nblogcatalog 5900k 10\ncom-dblp 104M 2'
 
+transe() {
+  local name=$1 triples=$data/$2
+  shift 2
+  [[ -d $triples ]] || return
+  step "train $name" 60 "$warpwalk" transe "$triples" -o "$work/kg" --device "$device" --seed 1 --stats - "$@"
+  step "quality $name" 30 "$warpwalk" evaluate triples "$work/kg" --test "$triples/test.tsv" \
+    --known "$triples" "$triples/valid.tsv" --device "$device" --json --quiet
+}
+transe fb15k237 fb15k237
 if [[ $device == cuda ]]; then
+  transe wn18rr wn18rr
+  transe "fb15k237 long" fb15k237 --dimensions 1024 --epochs 80 --temperature 3 --learning-rate 0.07
+  transe "wn18rr long" wn18rr --dimensions 1024 --epochs 320 --temperature 3 --margin 3
   for tool in memcheck racecheck synccheck; do
-    step "$tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 "$pack/warpwalk_tests" \
+    step "$tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 "$work/warpwalk_tests" \
       '--gtest_filter=On/TileTest.*/gpu:On/SearchTest.*/gpu:On/TripleTest.Steps*/gpu:On/WalkTest.Same*/gpu'
   done
 fi
