@@ -34,6 +34,7 @@ step() {
   echo "$name: status $status, $((SECONDS - start)) s"
   if ((status != 0)); then
     failures=$((failures + 1))
+    grep -m 10 '^========= ' "$work/out"
     tail -n 20 "$work/out" "$work/errors"
   elif [[ $(head -c 1 "$work/out") == [\{0-9] ]]; then
     # One line for each step, with nothing that names this machine and no table of relations.
@@ -51,7 +52,7 @@ benchmark() { step "$1" "$2" "$work/kernel_benchmarks" --benchmark_format=json "
 
 # A skipped test would pass, so the device must first prove that it is there.
 "$warpwalk" generate sbm --nodes "$((WARPWALK_NODES / 2))" --edges "$((WARPWALK_NODES * 5))" \
-  --mixing 0.4 --seed 1 --quiet -o "$work/sbm.wwg" --labels "$work/sbm.labels"
+  --mixing 0.55 --seed 1 --quiet -o "$work/sbm.wwg" --labels "$work/sbm.labels"
 step device 30 "$warpwalk" train "$work/sbm.wwg" -o "$work/v.npy" --device "$device" --epochs 0 --stats -
 step tests 90 "$work/warpwalk_tests" "--gtest_filter=On/*/$tests"
 benchmark speed 60
@@ -85,7 +86,10 @@ variants() {
   quality "$name deterministic" "$@" --device "$device" --deterministic
   [[ $device == cpu ]] || quality "$name capped" "$@" --device cuda --device-memory "$cap"
 }
-variants sbm 390M "$work/sbm.wwg" "$work/sbm.labels" --num-walks 1
+# Only in a graph this large are rows overwritten. A deterministic run loses no step.
+for option in --precision=fp32 --precision=fp16 --deterministic; do
+  quality "sbm $option" "$work/sbm.wwg" "$work/sbm.labels" --device "$device" --num-walks 6 "$option"
+done
 while read -r name cap walks; do
   [[ ! -d $data/$name ]] ||
     variants "$name" "$cap" "$data/$name"/edges.txt* "$data/$name"/labels.txt* --num-walks "$walks"

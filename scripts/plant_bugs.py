@@ -11,8 +11,10 @@ ROOT = Path(__file__).parents[1]
 BUGS = [
     ("tile_block.cuh", "__syncthreads();  // The gradients take", "// The gradients take"),
     ("tile_block.cuh", "if (start > 0) {\n        __syncthreads();", "if (start > 0) {"),
-    ("tile_block.cuh", "position >= tile.positions", "position + 1 >= tile.positions"),
-    ("tile_block.cuh", "earlier == later ? 2 * count : count", "count"),
+    ("tile_block.cuh", "__syncthreads();\n    find_slots(", "find_slots("),
+    ("tile_nodes.cuh", "position >= tile.positions", "position + 1 >= tile.positions"),
+    ("tile_nodes.cuh", "atomicAdd(&weights.pair_counts[later][earlier], count);", ""),
+    ("pieces.cuh", "overwrite ? pair_of(1, 1) : 0", "0"),
     ("skipgram.cu", 'done.wait("training");', ""),
     ("row_cache.cu", "node_in[first + item]] = kNoNode;", "node_in[first]] = kNoNode;"),
     ("triples.cu", "    weigh();", "    weigh();\n    memory_.pulls[0] = 0;"),

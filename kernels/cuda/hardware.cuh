@@ -23,12 +23,6 @@ __device__ inline std::uint32_t fresh_thread_index() {
   return index;
 }
 
-/// A barrier for the first kThreads threads of a block alone.
-template <std::uint32_t kThreads>
-__device__ void sync_first_threads() {
-  asm volatile("bar.sync 1, %0;" ::"n"(kThreads) : "memory");
-}
-
 /// Four 8 by 8 matrices of halves. Lane i gives the address of row i % 8 of matrix i / 8.
 __device__ inline uint4 load_matrices(const void* row) {
   uint4 out;
@@ -109,7 +103,12 @@ __device__ inline void prefetch(const void* line) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(line)));
 }
 
-/// For data that will not be read again soon, and so may leave the cache first.
+/// One store of 16 bytes, which the compiler may not split.
+__device__ inline void store_whole(void* piece, uint4 values) {
+  __stwb(static_cast<uint4*>(piece), values);
+}
+
+/// The same for data that will not be read again soon, and so may leave the cache first.
 __device__ inline void store_piece(void* piece, uint4 values) {
   __stcs(static_cast<uint4*>(piece), values);
 }

@@ -26,13 +26,16 @@ class TileBlock {
   /// Trains every gridDim.x-th run of tiles.
   __device__ static void train_all(const TileBatch& batch) {
     const uint32_t first = batch.first_tile + blockIdx.x * batch.run;
-    if (threadIdx.x < kNodeThreads)
-      describe_tile(batch, first, threadIdx.x, shared_memory<TileMemory<kChunk>>().nodes[0]);
+    TileNodes& nodes = shared_memory<TileMemory<kChunk>>().nodes[0];
+    find_nodes(batch, first, threadIdx.x, nodes);
+    __syncthreads();
+    find_slots(batch.plan, threadIdx.x, nodes);
     for (uint32_t index = first, turn = 0; index < batch.end_tile; turn ^= 1) {
       __syncthreads();
       TileBlock block(batch, index, turn);
       block.write_keys();
       block.score();
+      if (!block.is_last()) find_slots(batch.plan, block.thread_, block.upcoming_);
       block.update();
       index = block.next_index_;
     }
@@ -171,7 +174,7 @@ class TileBlock {
         gradients[side][i] = pair_of(even.gradient() * per_count(), odd.gradient() * per_count());
       });
     } else if (!is_last()) {
-      describe_tile(batch_, next_index_, thread_, upcoming_);
+      find_nodes(batch_, next_index_, thread_, upcoming_);
     }
     __syncthreads();  // The gradients take the pair counts' place.
     if (owns_columns()) {
@@ -240,11 +243,11 @@ class TileBlock {
     if (lane() == 0) batch_.loss->add(loss, weight);
   }
 
-  /// Two lanes share a row.
+  /// Two lanes share a row. A cache's rows are not known yet, and the bus sets its pace anyway.
   __device__ void prefetch_upcoming() const {
     constexpr uint32_t kLine = 128 / sizeof(Value);
-    const uint32_t row = upcoming_.table_row[first_place() + lane() / 2];
-    if (row == kNoNode) return;
+    const uint32_t row = upcoming_.node[first_place() + lane() / 2];
+    if (row == kNoNode || plan_.slots != nullptr) return;
     prefetch(accumulator(row));
 #pragma unroll
     for (uint32_t skip = 0; skip < kChunk; skip += 2 * kLine) {

@@ -1,7 +1,6 @@
 // The first steps of a tile: its nodes, their slots, and the weight of each pair of slots.
 #pragma once
 
-#include "cuda/hardware.cuh"
 #include "cuda/philox.cuh"
 #include "cuda/tile_memory.cuh"
 
@@ -10,9 +9,7 @@ namespace warpwalk::cuda {
 /// The threads that it takes to give each position one, in whole warps.
 inline constexpr uint32_t kPositionThreads = round_up(kTilePositions, kWarp);
 
-/// Those of the warps that own the centres.
-inline constexpr uint32_t kNodeThreads = kTilePositions / kGroup * kWarp;
-
+/// The warps that own the centres call this.
 __device__ inline void find_nodes(const TileBatch& batch, uint32_t index, uint32_t thread,
                                   TileNodes& nodes) {
   const SkipGramPlan& plan = batch.plan;
@@ -34,7 +31,11 @@ __device__ inline void find_nodes(const TileBatch& batch, uint32_t index, uint32
   }
 }
 
-__device__ inline void find_slot(const SkipGramPlan& plan, uint32_t place, TileNodes& nodes) {
+/// The whole block calls this. The work falls to the first warps that own columns, which have the
+/// fewest products to do.
+__device__ inline void find_slots(const SkipGramPlan& plan, uint32_t thread, TileNodes& nodes) {
+  const uint32_t place = thread - kTilePositions / kGroup * kWarp;
+  if (place >= kTileColumns) return;
   const uint32_t node = nodes.node[place];
   uint32_t slot = place;
 #pragma unroll 4
@@ -52,14 +53,6 @@ __device__ inline void find_slot(const SkipGramPlan& plan, uint32_t place, TileN
   }
   const uint32_t own = slot == place ? node : kNoNode;
   nodes.table_row[place] = own != kNoNode && plan.slots != nullptr ? plan.slots[own] : own;
-}
-
-/// The first kNodeThreads threads call this together, and no others.
-__device__ inline void describe_tile(const TileBatch& batch, uint32_t index, uint32_t thread,
-                                     TileNodes& nodes) {
-  find_nodes(batch, index, thread, nodes);
-  sync_first_threads<kNodeThreads>();
-  if (thread < kTileColumns) find_slot(batch.plan, thread, nodes);
 }
 
 /// The whole block calls this, and four threads share a position. Integers make the sums

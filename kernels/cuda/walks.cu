@@ -3,6 +3,7 @@
 #include <thrust/iterator/transform_iterator.h>
 
 #include "cuda/engines.cuh"
+#include "cuda/hardware.cuh"
 #include "cuda/philox.cuh"
 #include "cuda/thrust_policy.cuh"
 
@@ -24,7 +25,7 @@ class WalkWriter {
     if (length_ % 4 != 0) {
       walk_[depth_ - 1] = node;
     } else if (depth_ % 4 == 0) {
-      *reinterpret_cast<uint4*>(walk_ + depth_ - 4) = latest_;
+      store_whole(walk_ + depth_ - 4, latest_);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "cpu/parallel.h"
 #include "graph/alias_table.h"
 #include "io/vector_formats.h"
 #include "options/fields.h"
@@ -78,22 +79,27 @@ void SkipGramModel::make_tables(std::vector<uint64_t> counted) {
 }
 
 SkipGramEngine& SkipGramModel::start(Tiling tiling) {
+  const auto for_each_node = [&](auto visit) {
+    cpu::parallel_for(driver_.threads(), visits.size(), 1 << 16,
+                      [&](uint64_t begin, uint64_t end, unsigned) {
+                        for (uint64_t node = begin; node < end; ++node) visit(node);
+                      });
+  };
   std::vector<float>& weights = offsets_;
   weights.resize(visits.size());
-  std::ranges::transform(visits, weights.begin(), [](uint64_t count) {
-    return static_cast<float>(std::pow(static_cast<double>(count), kNoiseExponent));
+  for_each_node([&](uint64_t node) {
+    weights[node] = static_cast<float>(std::pow(static_cast<double>(visits[node]), kNoiseExponent));
   });
   noise_.resize(visits.size());
   const double noise_total = AliasBuilder().build(weights, nullptr, noise_.data());
   const auto visit_total = static_cast<double>(std::reduce(visits.begin(), visits.end()));
-  uint32_t visited = 0;
-  for (size_t node = 0; node < visits.size(); ++node) {
-    if (visits[node] == 0) continue;
-    ++visited;
+  for_each_node([&](uint64_t node) {
+    if (visits[node] == 0) return;
     offsets_[node] =
         static_cast<float>(std::log(options_.negatives * (weights[node] / noise_total) /
                                     (static_cast<double>(visits[node]) / visit_total)));
-  }
+  });
+  const auto visited = static_cast<uint32_t>(visits.size() - std::ranges::count(visits, 0));
   engine_ = driver_.backend().make_skipgram(
       {inputs.table->view(), contexts.table->view(), noise_.data(), offsets_.data(), tiling,
        driver_.seed(), static_cast<float>(options_.negatives),

@@ -34,7 +34,6 @@ void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes,
 void* shared_memory();
 void check_shared(const void* address, std::size_t bytes);
 void sync_block();
-void sync_first_threads(unsigned count);
 
 /// Waits for the whole warp, and then calls `combine` once with every lane's `data`. It orders no
 /// memory, just as a shuffle does not.

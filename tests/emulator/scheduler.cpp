@@ -3,7 +3,6 @@
 #include <sanitizer/common_interface_defs.h>
 #include <sanitizer/tsan_interface.h>
 
-#include <algorithm>
 #include <array>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
@@ -35,7 +34,7 @@ namespace context = boost::context;
 constexpr std::size_t kStackBytes = 128 << 10;
 constexpr unsigned kMostThreads = 1024;
 
-enum class State : std::uint8_t { kReady, kAtBarrier, kAtPartialBarrier, kAtCollective, kDone };
+enum class State : std::uint8_t { kReady, kAtBarrier, kAtCollective, kDone };
 
 /// What the sanitizers know a stack by.
 struct Identity {
@@ -61,9 +60,8 @@ struct Block {
   const std::function<void()>* kernel = nullptr;
   char* shared = nullptr;
   std::size_t shared_bytes = 0;
-  unsigned partial_threads = 0;  ///< How many the latest partial barrier is for.
-  /// Addresses that stand for the start, the end, odd and even barriers, and partial barriers.
-  std::array<char, 5> clocks{};
+  /// Addresses that stand for the start, the end, and odd and even barriers.
+  std::array<char, 4> clocks{};
 } block;
 
 void release(int clock) {
@@ -144,27 +142,16 @@ void run_warp(unsigned warp) {
 }
 
 void run_block(unsigned threads) {
-  const auto count = [&](State state, unsigned first_threads) {
-    return static_cast<unsigned>(
-        std::count_if(block.threads.begin(), block.threads.begin() + first_threads,
-                      [&](const Thread* thread) { return thread->state == state; }));
-  };
   std::memset(block.shared, 0xFF, block.shared_bytes);
   release(0);
-  for (unsigned released = threads; released > 0;) {
-    for (unsigned i = 0; i < released; ++i) block.threads[i]->state = State::kReady;
+  for (unsigned waiting = threads; waiting > 0;) {
+    if (waiting != threads) fail("some threads leave a block while others wait at its barrier");
+    for (unsigned i = 0; i < threads; ++i) block.threads[i]->state = State::kReady;
     for (unsigned warp = 0; warp < threads / kLanes; ++warp)
       run_warp(in_order(warp, threads / kLanes));
-    released = count(State::kAtPartialBarrier, threads);
-    if (released > 0) {
-      if (released != block.partial_threads ||
-          count(State::kAtPartialBarrier, released) != released)
-        fail("the wrong threads wait at a partial barrier");
-      continue;
-    }
-    released = count(State::kAtBarrier, threads);
-    if (released % threads != 0)
-      fail("some threads leave a block while others wait at its barrier");
+    waiting = 0;
+    for (unsigned i = 0; i < threads; ++i)
+      waiting += block.threads[i]->state == State::kAtBarrier ? 1 : 0;
   }
   acquire(1);
 }
@@ -215,13 +202,6 @@ void sync_block() {
   release(clock);
   pause(State::kAtBarrier);
   acquire(clock);
-}
-
-void sync_first_threads(unsigned count) {
-  block.partial_threads = count;
-  release(4);
-  pause(State::kAtPartialBarrier);
-  acquire(4);
 }
 
 void warp_collective(void* data, Combine combine) {

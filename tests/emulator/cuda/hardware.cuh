@@ -15,11 +15,6 @@ Layout& shared_memory() {
 
 inline std::uint32_t fresh_thread_index() { return threadIdx.x; }
 
-template <std::uint32_t kThreads>
-void sync_first_threads() {
-  emulator::sync_first_threads(kThreads);
-}
-
 /// Each lane reads its own row here, where the sanitizers can see it.
 inline uint4 load_matrices(const void* row, bool transposed = false) {
   emulator::MatrixLoad data{{}, transposed, {}};
@@ -82,10 +77,12 @@ inline uint4 load_piece(const void* piece) {
   return {word(0), word(1), word(2), word(3)};
 }
 
-inline void store_piece(void* piece, uint4 values) {
+inline void store_whole(void* piece, uint4 values) {
   check_piece(piece);
   *static_cast<uint4*>(piece) = values;
 }
+
+inline void store_piece(void* piece, uint4 values) { store_whole(piece, values); }
 
 inline void prefetch(const void* value) {
   if (!emulator::is_device_memory(value)) emulator::fail("a prefetch is outside device memory");
