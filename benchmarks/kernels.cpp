@@ -77,10 +77,10 @@ BENCHMARK(sweep)
     ->ArgNames({"bits", "dimensions", "in_flight", "tiles_per_block", "waves"})
     ->UseRealTime()
     ->MinTime(0.1)
-    ->ArgsProduct({{32, 16}, {16, 64, 100, 128, 512}, {0}, {8}, {1024}})
-    ->ArgsProduct({{32, 16}, {128}, {64}, {8}, {1024}})
-    ->ArgsProduct({{32, 16}, {128}, {0}, {4, 16}, {1024}})
-    ->ArgsProduct({{32, 16}, {128}, {0}, {8}, {256}});
+    ->ArgsProduct({{32, 16}, {16, 64, 100, 128, 512}, {0}, {8}, {256}})
+    ->ArgsProduct({{32, 16}, {128}, {64}, {8}, {256}})
+    ->ArgsProduct({{32, 16}, {128}, {0}, {2, 16}, {256}})
+    ->ArgsProduct({{32, 16}, {128}, {0}, {8}, {64}});
 
 /// Each node has an edge to where ten random permutations send it, written in place.
 Graph regular_graph(uint32_t nodes) {

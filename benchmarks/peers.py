@@ -73,6 +73,7 @@ def fastnode2vec(edges: str, output: str, walks: str, threads: str) -> Work:
 
 
 def grape(edges: str, output: str, walks: str, threads: str) -> Work:
+    """The best of 13 settings on blogcatalog, where its CBOW far outdid its skip-gram."""
     from ensmallen import Graph, models
 
     def work() -> None:
@@ -85,16 +86,17 @@ def grape(edges: str, output: str, walks: str, threads: str) -> Work:
             destinations_column_number=1,
             verbose=False,
         )
-        model = models.SkipGram(
+        model = models.CBOW(
             embedding_size=128,
             walk_length=80,
             window_size=5,
             epochs=int(walks),
             iterations=1,
             number_of_negative_samples=5,
+            learning_rate=0.02,
             verbose=False,
         )
-        save(output, graph.get_node_names(), model.fit_transform(graph)[0])
+        save(output, graph.get_node_names(), sum(model.fit_transform(graph)))
 
     return work
 
@@ -205,7 +207,10 @@ def grakel(prefix: str, output: str) -> Work:
 
 
 def pykeen(folder: str, output: str, seconds: str) -> Work:
-    """Self-adversarial TransE for as long as allowed, saved for `evaluate triples`."""
+    """Self-adversarial TransE for as long as allowed, saved for `evaluate triples`.
+
+    These are the best of ten settings, by fb15k237's validation MRR after 45 seconds.
+    """
     import torch
     from pykeen.losses import NSSALoss
     from pykeen.models import TransE
@@ -215,17 +220,17 @@ def pykeen(folder: str, output: str, seconds: str) -> Work:
     triples = TriplesFactory.from_path(folder)
     model = TransE(
         triples_factory=triples,
-        embedding_dim=128,
+        embedding_dim=64,
         scoring_fct_norm=1,
         entity_constrainer=None,
         relation_constrainer=None,
-        loss=NSSALoss(margin=6, adversarial_temperature=1),
+        loss=NSSALoss(margin=6, adversarial_temperature=2),
         random_seed=1,
     )
     loop = SLCWATrainingLoop(
         model=model,
         triples_factory=triples,
-        optimizer=torch.optim.Adam(model.parameters(), 0.005),
+        optimizer=torch.optim.Adagrad(model.parameters(), 0.1),
         negative_sampler_kwargs={"num_negs_per_pos": 16},
     )
 
@@ -237,7 +242,7 @@ def pykeen(folder: str, output: str, seconds: str) -> Work:
             loop.train(
                 triples,
                 num_epochs=epochs,
-                batch_size=2048,
+                batch_size=1024,
                 continue_training=epochs > 1,
                 use_tqdm=False,
             )

@@ -18,9 +18,9 @@ struct TrainOptions : WalkOptions {
   std::uint32_t epochs = 1;  ///< Each takes new walks.
   double learning_rate = 0.08;
   double weight_decay = 0.016;
-  double context_share =
-      0.25;  ///< A node's vector is its input row plus this much of its context row.
-  std::string precision = "fp32";  ///< Or "fp16", which halves the tables; sums stay in fp32.
+  /// A node's vector is its input row plus this much of its context row.
+  double context_share = 0.25;
+  std::string precision = "fp32";  ///< Or "fp16", which halves the tables.
   std::string device_memory;       ///< A cap such as "8G". Rows that do not fit stay on the host.
   std::string aggregate = "mean";  ///< How new nodes start under `init`: mean, max or sum.
 };

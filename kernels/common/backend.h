@@ -46,7 +46,7 @@ struct DeviceRoom {
 
 /// Batches of walks take at most a sixteenth of a GPU's memory.
 inline uint64_t batch_tokens_within(uint64_t device_bytes) {
-  return lesser<uint64_t>(device_bytes / 320, 1 << 25);
+  return lesser<uint64_t>(device_bytes / 320, 1 << 23);
 }
 
 class WalkEngine {

@@ -51,15 +51,16 @@ struct Tiling {
   uint32_t fresh = 0;
   uint32_t lookback = 0;
   uint32_t rounds = 0;
+  uint32_t longest = 0;  ///< The tokens of the longest walk.
 
   /// `equal_lengths` promises that every walk has exactly `longest` tokens.
   static Tiling of(uint32_t window, uint32_t longest, bool equal_lengths) {
     if (equal_lengths && longest <= kTilePositions) {
-      return {window, kTilePositions / longest * longest, 0, 1};
+      return {window, kTilePositions / longest * longest, 0, 1, longest};
     }
     const uint32_t reach = greater(lesser(window, longest - 1), 1U);
     const uint32_t lookback = lesser(reach, kTilePositions / 2);
-    return {window, kTilePositions - lookback, lookback, divide_up(reach, lookback)};
+    return {window, kTilePositions - lookback, lookback, divide_up(reach, lookback), longest};
   }
 
   WW_HOST_DEVICE uint32_t tile_count(uint32_t tokens) const {

@@ -12,7 +12,7 @@ namespace warpwalk::cuda {
 struct Tuning {
   uint32_t in_flight = 0;        ///< Tiles, or chunks of triples.
   uint32_t tiles_per_block = 8;  ///< Blocks that end soon let the next batch's walks in.
-  uint32_t waves_per_batch = 1024;
+  uint32_t waves_per_batch = 256;
 };
 
 /// Why GPU `index` cannot be used; empty if it can.

@@ -57,9 +57,12 @@ class TileBlock {
         nodes_(memory_.nodes[turn]),
         upcoming_(memory_.nodes[turn ^ 1]),
         index_(index),
-        next_index_(
-            index + 1 +
-            ((index + 1 - batch.first_tile) % batch.run == 0 ? (gridDim.x - 1) * batch.run : 0)) {}
+        next_index_(tile_after(batch, index)) {}
+
+  __device__ static uint32_t tile_after(const TileBatch& batch, uint32_t index) {
+    const bool ends_run = (index + 1 - batch.first_tile) % batch.run == 0;
+    return index + lesser(ends_run ? (gridDim.x - 1) * batch.run + 1 : 1, batch.end_tile - index);
+  }
 
   __device__ bool is_last() const { return next_index_ >= batch_.end_tile; }
   __device__ bool holds() const { return batch_.held.keys != nullptr; }

@@ -73,9 +73,9 @@ MemoryPlan plan_memory(const GraphSize& size, const TrainOptions& options, uint6
   }
   // A cache also needs a slot number for each node, and a node number for each slot.
   const uint64_t index = gpu * 4 * size.nodes;
-  plan.cached_rows = static_cast<uint32_t>(
-      gpu * std::max<uint64_t>((room - std::min(room, index)) / (row_pair + optimiser_pair + 4),
-                               kTileColumns));
+  const uint64_t fitting = (room - std::min(room, index)) / (row_pair + optimiser_pair + 4);
+  plan.cached_rows =
+      static_cast<uint32_t>(gpu * std::max<uint64_t>(std::min(fitting, size.nodes), kTileColumns));
   plan.items.insert(
       plan.items.end(),
       {{"tables", size.nodes * row_pair, index + plan.cached_rows * (row_pair + 4)},

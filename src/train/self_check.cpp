@@ -21,13 +21,16 @@ std::vector<float> train_one_tile(Backend& backend, bool half) {
   }
   std::vector<AliasSlot> noise;
   for (uint32_t node = 0; node < kNodes; ++node) noise.push_back({0, node});
+  // A GPU overwrites the rows of rare nodes, and adds to the others.
+  std::vector<uint64_t> visits(kNodes);
+  for (uint32_t node = 0; node < kNodes; node += 2) visits[node] = 1000;
   const std::vector<float> offsets(kNodes, 1);
   const auto inputs = backend.make_table(kNodes, kDimensions, {1, 0.5F, 0.1F, half});
   const auto contexts = backend.make_table(kNodes, kDimensions, {2, 0.5F, 0.1F, half});
   const auto engine =
       backend.make_skipgram({inputs->view(), contexts->view(), noise.data(), offsets.data(),
                              Tiling::of(10, kTilePositions, true), 3, 5, 0.01F, kNodes},
-                            {}, {});
+                            {}, {.visits = visits});
   engine->train_tokens(walk, 0, {kRate, kRate});
   engine->finish();
   std::vector<float> values(size_t{2} * kNodes * kDimensions);

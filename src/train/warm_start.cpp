@@ -89,6 +89,13 @@ std::optional<SavedModel> open_if_model(const std::string& path) {
 
 Model model_of_vectors(const Vectors& vectors) { return {.vectors = vectors, .inputs = vectors}; }
 
+/// A sum over a hub's neighbours can be far larger than any of them.
+void shrink_to_trainable(std::span<float> row) {
+  float largest = kLargestValue;
+  for (const float value : row) largest = std::max(largest, std::abs(value));
+  for (float& value : row) value *= kLargestValue / largest;
+}
+
 }  // namespace
 
 bool is_saved_model(const std::string& path) {
@@ -188,6 +195,7 @@ void WarmStart::apply(SkipGramModel& model, const Graph* graph) const {
   for (size_t i = 0; i < vectors.size(); ++i) {
     for (size_t at = 0; at < contexts[i].size(); ++at)
       vectors[i][at] -= static_cast<float>(model.context_share) * contexts[i][at];
+    if (options_.epochs > 0) shrink_to_trainable(vectors[i]);
   }
   fill(model.inputs, old_.inputs, vectors);
   if (saved_) return fill(model.contexts, old_.contexts, contexts);
