@@ -37,6 +37,7 @@ class TileKernel {
 
   Tally run() {
     if (nodes_.centres == 0) return {};
+    touch_upcoming_pages();
     count_pairs();
     survey_pairs();
     load_centres();
@@ -337,6 +338,19 @@ class TileKernel {
       }
     }
     if constexpr (kVectors > 1) sum_gradients<kVectors - 1>(active, weight, paired_rows, group, at);
+  }
+
+  /// A prefetch that misses the TLB holds up those behind it. One line of every row, asked for in a
+  /// burst, lets those misses overlap.
+  HWY_INLINE void touch_upcoming_pages() const {
+    constexpr uint64_t kBytesInReach = 32 << 20;
+    const TileNodes* next = job_.upcoming;
+    if (next == nullptr || uint64_t{plan_.inputs.rows} * plan_.inputs.row_bytes() < kBytesInReach)
+      return;
+    for (size_t i = 0; i < next->columns; ++i) {
+      if (i < next->centres) __builtin_prefetch(plan_.inputs.row<Value>(next->node[i]), 0, 2);
+      __builtin_prefetch(plan_.contexts.row<Value>(next->node[i]), 0, 2);
+    }
   }
 
   /// The next tile's rows are asked for a few at a time, so that they arrive behind the products.

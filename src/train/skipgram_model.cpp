@@ -85,12 +85,12 @@ SkipGramEngine& SkipGramModel::start(Tiling tiling) {
                         for (uint64_t node = begin; node < end; ++node) visit(node);
                       });
   };
-  std::vector<float>& weights = offsets_;
-  weights.resize(visits.size());
+  offsets_ = cpu::Buffer<float>(visits.size());
+  const std::span<float> weights = offsets_.span();
   for_each_node([&](uint64_t node) {
     weights[node] = static_cast<float>(std::pow(static_cast<double>(visits[node]), kNoiseExponent));
   });
-  noise_.resize(visits.size());
+  noise_ = cpu::Buffer<AliasSlot>(visits.size());
   const double noise_total = AliasBuilder().build(weights, nullptr, noise_.data());
   const auto visit_total = static_cast<double>(std::reduce(visits.begin(), visits.end()));
   for_each_node([&](uint64_t node) {

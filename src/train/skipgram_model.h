@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "cpu/buffer.h"
 #include "train/driver.h"
 #include "warpwalk/memory.h"
 
@@ -40,8 +41,8 @@ class SkipGramModel {
   Driver& driver_;
   TrainOptions options_;
   MemoryPlan memory_;
-  std::vector<AliasSlot> noise_;
-  std::vector<float> offsets_;
+  cpu::Buffer<AliasSlot> noise_;
+  cpu::Buffer<float> offsets_;
   std::unique_ptr<SkipGramEngine> engine_;
 };
 

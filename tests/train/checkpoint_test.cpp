@@ -99,6 +99,15 @@ TEST(WarmStart, NewNodesStartFromTheirNeighbours) {
   EXPECT_REFUSED(train(graph_from("x y\n"), {.dimensions = 2}, driver), "none of its names");
 }
 
+TEST(WarmStart, ASumTooLargeToTrainOnIsScaledDown) {
+  const Scratch scratch;
+  DriverOptions driver = seeded();
+  driver.init = scratch.write("old.txt", "3 2\na 10 1\nb 10 1\nc 10 1\n");
+  const Model model = train(graph_from("hub a\nhub b\nhub c\n"),
+                            {.dimensions = 2, .learning_rate = 1e-6, .aggregate = "sum"}, driver);
+  EXPECT_THAT(model.vectors.row(0), ::testing::Pointwise(::testing::FloatNear(0.01), {15.0F, 1.5F}));
+}
+
 TEST(Driver, AValueThatIsNotFiniteIsNeverWritten) {
   const NamedTable table{"t", Names::numbered(1), cpu::make_backend(1)->make_table(1, 2, {})};
   table.table->write_rows(0, std::vector<float>{1, NAN});
