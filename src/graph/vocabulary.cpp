@@ -25,24 +25,36 @@ uint32_t Vocabulary::add(uint64_t key) {
   return size() - 1;
 }
 
-NumberedEdges number_ends(std::span<const uint64_t> sources, std::span<const uint64_t> targets) {
-  if (sources.size() != targets.size())
-    throw InputError("there must be as many sources as targets");
-  NumberedEdges result{cpu::Buffer<uint32_t>(2 * sources.size())};
+NumberedEdges number_ends(std::span<const EdgeKeys> batches) {
+  size_t ends = 0;
+  for (const auto& [sources, targets] : batches) {
+    if (sources.size() != targets.size())
+      throw InputError("there must be as many sources as targets");
+    ends += 2 * sources.size();
+  }
+  NumberedEdges result{cpu::Buffer<uint32_t>(ends)};
   // Small keys, the usual kind, index an array; the rest go through the hash table.
-  const cpu::Buffer<uint32_t> small(2 * sources.size());
+  const cpu::Buffer<uint32_t> small(ends);
   Vocabulary large;
   std::vector<uint32_t> large_rows;
-  for (size_t i = 0; i < result.ends.size(); ++i) {
-    const uint64_t key = (i % 2 == 0 ? sources : targets)[i / 2];
-    const uint32_t index = key < small.size() ? 0 : large.add(key);
-    large_rows.resize(large.size());
-    uint32_t& row_plus_one = key < small.size() ? small[key] : large_rows[index];
+  const auto large_row = [&](uint64_t key) -> uint32_t& {
+    const uint32_t index = large.add(key);
+    return index < large_rows.size() ? large_rows[index] : large_rows.emplace_back();
+  };
+  const auto row_of = [&](uint64_t key) {
+    uint32_t& row_plus_one = key < ends ? small[key] : large_row(key);
     if (row_plus_one == 0) {
       result.keys.push_back(key);
       row_plus_one = static_cast<uint32_t>(result.keys.size());
     }
-    result.ends[i] = row_plus_one - 1;
+    return row_plus_one - 1;
+  };
+  uint32_t* next = result.ends.data();
+  for (const auto& [sources, targets] : batches) {
+    for (size_t i = 0; i < sources.size(); ++i) {
+      *next++ = row_of(sources[i]);
+      *next++ = row_of(targets[i]);
+    }
   }
   return result;
 }

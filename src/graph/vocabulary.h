@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -30,7 +31,10 @@ struct NumberedEdges {
   std::vector<uint64_t> keys;  ///< Per row.
 };
 
+/// The sources and the targets of some edges.
+using EdgeKeys = std::array<std::span<const uint64_t>, 2>;
+
 /// Numbers the ends of edges as a file's names would be.
-NumberedEdges number_ends(std::span<const uint64_t> sources, std::span<const uint64_t> targets);
+NumberedEdges number_ends(std::span<const EdgeKeys> batches);
 
 }  // namespace warpwalk

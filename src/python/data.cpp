@@ -55,14 +55,19 @@ void bind_names(nb::module_& module) {
           list.append(nb::str(names[row].data(), names[row].size()));
         return list;
       });
-  module.def("number_ends", [](const InArray<uint64_t>& sources, const InArray<uint64_t>& targets) {
-    NumberedEdges edges = Watch(nb::none()).run([&](const Monitor&) {
-      return number_ends(span_of(sources), span_of(targets));
-    });
-    const size_t rows = edges.keys.size();
-    return std::pair(to_numpy(std::move(edges.ends), {2 * sources.size()}),
-                     to_numpy(std::move(edges.keys), {rows}));
-  });
+  module.def("number_ends",
+             [](const std::vector<std::pair<InArray<uint64_t>, InArray<uint64_t>>>& given) {
+               std::vector<EdgeKeys> batches;
+               batches.reserve(given.size());
+               for (const auto& [sources, targets] : given)
+                 batches.push_back({span_of(sources), span_of(targets)});
+               NumberedEdges edges =
+                   Watch(nb::none()).run([&](const Monitor&) { return number_ends(batches); });
+               const size_t ends = edges.ends.size();
+               const size_t rows = edges.keys.size();
+               return std::pair(to_numpy(std::move(edges.ends), {ends}),
+                                to_numpy(std::move(edges.keys), {rows}));
+             });
 }
 
 void bind_graph(nb::module_& module) {

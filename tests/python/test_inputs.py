@@ -71,6 +71,15 @@ def test_a_missing_name_is_refused_with_its_row(make, names):
         warpwalk.read_graph(make({"source": [names[0]] * 2, "target": names}))
 
 
+def test_arrow_columns_may_be_chunked_apart():
+    sources = pa.chunked_array([[5], [], [6, 7, 5]], pa.int32())
+    targets = pa.chunked_array([[6, 7], [9, 9]], pa.int64())
+    found = warpwalk.node2vec(pa.table({"source": sources, "target": targets}), **EXACT)
+    expected = warpwalk.node2vec([(5, 6), (6, 7), (7, 9), (5, 9)], **EXACT)
+    assert found.names == expected.names
+    np.testing.assert_array_equal(found.vectors, expected.vectors)
+
+
 def test_parquet_shards_and_vectors(tmp_path):
     table = pa.table(columns(str))
     (tmp_path / "shards").mkdir()

@@ -55,16 +55,19 @@ def _encode(columns: Sequence[Any]) -> tuple[NDArray[Any], list[Any]]:
     return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values)), list(numbers)
 
 
-def _numpy(column: Any) -> NDArray[Any]:
-    """Arrow's own conversion would first import pandas, which takes longer than the reading."""
-    if comes_from(column, "pyarrow"):
-        return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
-    return np.asarray(column)
-
-
-def _integers(column: Any) -> NDArray[Any] | None:
+def _holds_integers(column: Any) -> bool:
     kind = str(column.type if comes_from(column, "pyarrow") else column.dtype).lower()
-    return _numpy(column) if kind.startswith(("int", "uint")) and "interval" not in kind else None
+    return kind.startswith(("int", "uint")) and "interval" not in kind
+
+
+def _batches(sources: Any, targets: Any) -> list[tuple[NDArray[Any], NDArray[Any]]]:
+    """With no copy. Arrow's own conversion would import pandas, which outlasts the reading."""
+    if not comes_from(sources, "pyarrow"):
+        return [(np.asarray(sources), np.asarray(targets))]
+    import pyarrow as pa
+
+    batches = pa.Table.from_arrays([sources, targets], ["source", "target"]).to_batches()
+    return [(np.from_dlpack(batch[0]), np.from_dlpack(batch[1])) for batch in batches]
 
 
 def _keys(values: NDArray[Any]) -> NDArray[np.uint64]:
@@ -77,12 +80,12 @@ def number_columns(sources: Any, targets: Any) -> tuple[NDArray[np.uint32], Name
     for column in (sources, targets):
         if (gaps := np.flatnonzero(_missing(column))).size:
             raise ValueError(f"row {gaps[0]} has a missing name")
-    left, right = _integers(sources), _integers(targets)
-    if left is not None and right is not None and np.result_type(left, right).kind in "iu":
-        ends, keys = _core.number_ends(_keys(left), _keys(right))
-        return ends, Names.of(
-            keys.view(np.int64) if np.result_type(left, right).kind == "i" else keys
-        )
+    if _holds_integers(sources) and _holds_integers(targets):
+        batches = _batches(sources, targets)
+        kind = np.result_type(*batches[0]).kind
+        if kind in "iu":
+            ends, keys = _core.number_ends([(_keys(left), _keys(right)) for left, right in batches])
+            return ends, Names.of(keys.view(np.int64) if kind == "i" else keys)
     codes, names = _encode([sources, targets])
-    ends, keys = _core.number_ends(_keys(codes[: len(sources)]), _keys(codes[len(sources) :]))
+    ends, keys = _core.number_ends([(_keys(codes[: len(sources)]), _keys(codes[len(sources) :]))])
     return ends, Names.of(map(names.__getitem__, keys.tolist()))
