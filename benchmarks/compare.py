@@ -1,139 +1,118 @@
-"""Times warpwalk beside its peers, in one run, and prints a JSON line for each measurement.
+"""Times warpwalk beside its peers, on the CPU, and prints a JSON line for each measurement.
 
 The data folder holds blogcatalog/, fb15k237/ and PROTEINS/. A peer that does not run is reported.
+The warpwalk package must be on the path.
 """
 
 import argparse
 import json
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.parquet
+from harness import ROOT, THREADS, Bench, report, timed
 
-ROOT = Path(__file__).resolve().parents[1]
-THREADS = len(os.sched_getaffinity(0))
+import warpwalk
 
-
-class Bench:
-    def __init__(self, binary: Path, data: Path, interpreters: dict[str, str]) -> None:
-        self.binary, self.data, self.interpreters = binary, data, interpreters
-
-    def ask(self, *words: object) -> Any:
-        return json.loads(
-            subprocess.check_output([self.binary, *map(str, words), "--quiet"]) or "null"
-        )
-
-    def ours(self, *words: object) -> float:
-        """The whole command, from start to exit."""
-        start = time.perf_counter()
-        self.ask(*words)
-        return time.perf_counter() - start
-
-    def peer(self, name: str, *words: object) -> float | None:
-        command = [
-            self.interpreters.get(name, sys.executable),
-            str(ROOT / "benchmarks/peers.py"),
-            name,
-        ]
-        result = subprocess.run([*command, *map(str, words)], capture_output=True, text=True)
-        if result.returncode == 0:
-            return float(result.stdout.split()[-1])
-        report(f"{name} did not run", why=result.stderr.strip().splitlines()[-1:])
-        return None
+CPU = ("--device", "cpu")
+BEST = "--num-walks 20 --window-size 7 --negatives 2 --weight-decay 0.028 --context-share 0.7"
 
 
-def report(case: str, ours: float | None = None, peer: float | None = None, **more: object) -> None:
-    figures = {
-        "seconds": ours,
-        "peer_seconds": peer,
-        "ratio": peer and ours and peer / ours,
-        **more,
+def shape(bench: Bench, case: str, graph: object, program: str = "warpwalk", **given: Any) -> None:
+    """Against gensim's training alone on the same walks, and against GRAPE on as many."""
+    options = {"num_walks": 4, "threads": THREADS, "dimensions": 128} | given
+    flags = {
+        name: f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in options.items()
     }
-    shown = {
-        key: float(f"{value:.4g}") if isinstance(value, float) else value
-        for key, value in figures.items()
-    }
-    print(
-        json.dumps(
-            {"case": case} | {key: value for key, value in shown.items() if value is not None}
-        ),
-        flush=True,
+    walking = [flag for name, flag in flags.items() if name != "dimensions"]
+    bench.ask("walk", graph, "-o", "walks.txt", *walking, *CPU)
+    ours = partial(
+        bench.ours, "train", graph, "-o", "v.txt", *flags.values(), *CPU, program=program
     )
-
-
-def against_gensim(
-    bench: Bench,
-    case: str,
-    graph: object,
-    walking: str,
-    dimensions: int = 128,
-    threads: int = THREADS,
-) -> None:
-    options = [*walking.split(), "--seed", 1, "--threads", threads, "--device", "cpu"]
-    bench.ask("walk", graph, "-o", "walks.txt", *options)
-    train = ["train", graph, "-o", "v.txt", *options, "--dimensions", dimensions]
-    before = bench.ours(*train)
-    peer = bench.peer("gensim", "walks.txt", "", dimensions, threads)
-    report(case, (before + bench.ours(*train)) / 2, peer, against="gensim's training alone")
+    before = ours()
+    gensim = bench.peer("gensim", "walks.txt", "", options["dimensions"], options["threads"])
+    between = ours()
+    grape = bench.peer(
+        "grape", graph, "v.npz", options["num_walks"], options["threads"], json.dumps(options)
+    )
+    seconds = float(np.median([before, between, ours()]))
+    report(case, seconds, gensim, against="gensim", grape_ratio=grape and grape.seconds / seconds)
 
 
 def shapes(bench: Bench) -> None:
     bench.ask("generate", "pa", "--nodes", 3000, "--edges", 30000, "-o", "pa.txt")
+    bench.ask("generate", "pa", "--nodes", 300_000, "--edges", 1_000_000, "-o", "large.txt")
     random = np.random.default_rng(0)
     cells = np.arange(55 * 55).reshape(55, 55)
+    across, down = (cells[:, :-1], cells[:, 1:]), (cells[:-1], cells[1:])
     np.savetxt(
-        "grid.txt",
-        [
-            *zip(cells[:-1].flat, cells[1:].flat, strict=True),
-            *zip(cells[:, :-1].flat, cells[:, 1:].flat, strict=True),
-        ],
-        "%d",
+        "grid.txt", np.vstack([np.dstack(way).reshape(-1, 2) for way in (across, down)]), "%d"
     )
-    np.savetxt(
-        "dense.txt",
-        np.column_stack([random.integers(1500, size=(100_000, 2)), random.integers(1, 9, 100_000)]),
-        "%d",
-    )
-    walks = "--num-walks 4"
+    pairs = np.unique(random.integers(1500, size=(100_000, 2)), axis=0)
+    np.savetxt("dense.txt", np.column_stack([pairs, random.integers(1, 9, len(pairs))]), "%d")
+    np.savetxt("sides.txt", pairs, "user%d item%d")
     for dimensions in (16, 100, 512):
-        against_gensim(bench, f"{dimensions} dimensions", "pa.txt", walks, dimensions)
-    against_gensim(bench, "one thread", "pa.txt", walks, threads=1)
-    against_gensim(bench, "walks of 5", "pa.txt", "--walk-length 5 --num-walks 100")
-    against_gensim(bench, "walks of 200", "pa.txt", "--walk-length 200 --num-walks 2")
-    against_gensim(bench, "p 4, q 0.25", "pa.txt", f"{walks} --p 4 --q 0.25")
-    against_gensim(bench, "p 0.25, q 4", "pa.txt", f"{walks} --p 0.25 --q 4")
-    against_gensim(bench, "grid", "grid.txt", walks)
-    against_gensim(bench, "dense, weighted, directed", "dense.txt", "--num-walks 8 --directed")
-    against_gensim(bench, "bipartite", "dense.txt", f"{walks} --bipartite")
+        shape(bench, f"{dimensions} dimensions", "pa.txt", dimensions=dimensions)
+    shape(bench, "one thread", "pa.txt", threads=1)
+    shape(bench, "AVX2", "pa.txt", "benchmarks/warpwalk_avx2")
+    shape(bench, "walks of 5", "pa.txt", walk_length=5, num_walks=100)
+    shape(bench, "walks of 200", "pa.txt", walk_length=200, num_walks=2)
+    shape(bench, "p 4, q 0.25", "pa.txt", p=4, q=0.25)
+    shape(bench, "p 0.25, q 4", "pa.txt", p=0.25, q=4)
+    shape(bench, "grid", "grid.txt")
+    shape(
+        bench, "dense, weighted, directed", "dense.txt", num_walks=8, directed=True, weighted=True
+    )
+    shape(bench, "bipartite", "sides.txt")
+    shape(bench, "large and sparse", "large.txt", num_walks=1, walk_length=20)
+    bench.ask("generate", "er", "--nodes", 34, "--edges", 78, "-o", "tiny.txt")
+    tiny = [bench.ours("train", "tiny.txt", "-o", "v.txt") for _ in range(9)]
+    report("34 nodes", float(np.median(tiny)))
 
 
-def headline(bench: Bench) -> None:
-    """Time to quality on blogcatalog, from file to vectors."""
+def quality(bench: Bench) -> None:
+    """Time to quality on blogcatalog, from file to vectors. gensim is given its walks."""
     edges, labels = bench.data / "blogcatalog/edges.txt", bench.data / "blogcatalog/labels.txt"
 
-    def score(file: str) -> float:
-        return float(bench.ask("evaluate", "nodes", file, labels, "--json")["micro_f1"])
+    def point(tool: str, case: str, file: str, seconds: float, peak_mb: float) -> None:
+        micro_f1 = bench.ask("evaluate", "nodes", file, labels, "--json")["micro_f1"]
+        report(case, seconds, tool=tool, micro_f1=micro_f1, peak_mb=peak_mb)
 
-    against_gensim(bench, "blogcatalog", edges, "")
-    for options in (
-        "--num-walks 5",
-        "",
-        "--deterministic",
-        "--precision fp16",
-        "--num-walks 30 --context-share 0.5",
-    ):
-        seconds = bench.ours("train", edges, "-o", "v.txt", "--stats", "s.json", *options.split())
-        peak = json.loads(Path("s.json").read_text())["peak_memory_bytes"] / 1e6
-        report(f"quality: warpwalk {options}", seconds, micro_f1=score("v.txt"), peak_mb=peak)
-    for name in ("pecanpy", "fastnode2vec", "grape"):
-        if taken := bench.peer(name, edges, "v.npz", 10, THREADS):
-            report(f"quality: {name}", taken, micro_f1=score("v.npz"))
+    def ours(options: str) -> float:
+        seconds = bench.ours("train", edges, "-o", "v.txt", "--stats", "s", *options.split(), *CPU)
+        peak = json.loads(Path("s").read_text())["peak_memory_bytes"] / 1e6
+        point("warpwalk", options or "defaults", "v.txt", seconds, peak)
+        return seconds
+
+    for options in ("--num-walks 3", "--num-walks 6", BEST):
+        ours(options)
+    for walks in (4, 10):
+        bench.ask("walk", edges, "-o", "walks.txt", "--num-walks", walks, *CPU)
+        before = ours("") if walks == 10 else 0
+        if gensim := bench.peer("gensim", "walks.txt", "v.npz", 128, THREADS):
+            point("gensim", f"{walks} walks", "v.npz", gensim.seconds, gensim.peak_mb)
+    after = [bench.ours("train", edges, "-o", "v.txt", *CPU) for _ in range(2)]
+    report(
+        "train",
+        float(np.median([before, *after])),
+        gensim,
+        against="gensim",
+        cpp=bench.library("train", edges, "v.txt"),
+        python=timed(lambda: warpwalk.node2vec(edges, device="cpu").save("v.txt")),
+        avx2=bench.ours("train", edges, "-o", "v.txt", *CPU, program="benchmarks/warpwalk_avx2"),
+        fp16=bench.ours("train", edges, "-o", "v.txt", *CPU, "--precision", "fp16"),
+        deterministic=bench.ours("train", edges, "-o", "v.txt", *CPU, "--deterministic"),
+    )
+    runs = [("pecanpy", 10), ("fastnode2vec", 10), ("grape", 5), ("grape", 30), ("pyg", 2)]
+    for name, walks in runs:
+        if cost := bench.peer(name, edges, "v.npz", walks, THREADS):
+            point(name, f"{walks} walks", "v.npz", cost.seconds, cost.peak_mb)
 
 
 def reading(bench: Bench) -> None:
@@ -146,125 +125,111 @@ def reading(bench: Bench) -> None:
         report(
             f"reading {file}",
             bench.ours("info", file, "--json"),
-            bench.peer("pandas", file),
+            cpp=bench.library("read", file),
+            python=timed(partial(warpwalk.read_graph, file)),
+            peer=bench.peer("pandas", file),
             against="pandas and SciPy",
+        )
+    rows = np.random.default_rng(0).integers(1_000_000, size=(10_000_000, 2))
+    table = pyarrow.table({"source": rows[:, 0], "target": rows[:, 1]})
+    pyarrow.parquet.write_table(table, "g.parquet")
+    warpwalk.read_graph(rows).save("g.txt")
+    sources = {"text": "g.txt", "parquet": "g.parquet", "array": rows}
+    trials = [[timed(partial(warpwalk.read_graph, x)) for x in sources.values()] for _ in range(5)]
+    report("10 M edges in Python", **dict(zip(sources, np.median(trials, 0).tolist(), strict=True)))
+
+
+def walks(bench: Bench) -> None:
+    """From a file into memory; only the command writes them out."""
+    bench.ask("generate", "pa", "--nodes", 50_000, "--edges", 500_000, "-o", "pa.txt")
+    for p, q in ((1, 1), (0.25, 4), (4, 0.25)):
+        report(
+            f"walks, p {p}, q {q}",
+            timed(partial(warpwalk.walks, "pa.txt", p=p, q=q, device="cpu")),
+            bench.peer("grape_walks", "pa.txt", p, q),
+            against="GRAPE",
+            cpp=bench.library("walk", "pa.txt", p, q),
+            command=bench.ours("walk", "pa.txt", "-o", "walks.txt", "--p", p, "--q", q, *CPU),
         )
 
 
 def analysis(bench: Bench) -> None:
-    np.save("random.npy", np.random.default_rng(0).standard_normal((100_000, 128), np.float32))
-    ours = bench.ours(
-        "neighbors", "random.npy", "--metric", "dot", "-o", "near.tsv", "--device", "cpu"
+    np.save("random.npy", np.random.default_rng(0).standard_normal((60_000, 128), np.float32))
+    report(
+        "neighbors",
+        bench.ours("neighbors", "random.npy", "--metric", "dot", "-o", "near.tsv", *CPU),
+        bench.peer("faiss", "random.npy"),
+        against="faiss",
+        cpp=bench.library("neighbors", "random.npy"),
+        python=timed(lambda: warpwalk.load("random.npy").neighbors(metric="dot", device="cpu")),
     )
-    report("neighbors", ours, bench.peer("faiss", "random.npy"), against="faiss")
+    labels = bench.data / "blogcatalog/labels.txt"
+    bench.ask("train", bench.data / "blogcatalog/edges.txt", "-o", "v.npz", *CPU)
+    report(
+        "evaluate nodes",
+        bench.ours("evaluate", "nodes", "v.npz", labels, "--json"),
+        bench.peer("liblinear", "v.npz", labels),
+        against="scikit-learn's liblinear",
+        cpp=bench.library("evaluate", "v.npz", labels),
+        python=timed(lambda: warpwalk.evaluate_nodes("v.npz", labels)),
+    )
     bench.ask("generate", "sbm", "--nodes", 100_000, "--edges", 1_000_000, "-o", "sbm.txt")
-    ours = bench.ours("cluster", "sbm.txt", "--method", "spectral", "-k", 10, "--json")
     report(
         "spectral",
-        ours,
+        bench.ours("cluster", "sbm.txt", "--method", "spectral", "-k", 10, "--json"),
         bench.peer("spectral", "sbm.txt", "lobpcg"),
         against="scikit-learn's lobpcg",
+        cpp=bench.library("spectral", "sbm.txt"),
+        python=timed(lambda: warpwalk.cluster(graph="sbm.txt", clusters=10)),
     )
     proteins = bench.data / "PROTEINS"
-    ours = bench.ours("graphs", proteins, "-o", "v.txt")
     bench.ask("graphs", proteins, "-o", "v.txt", "--kernel", "ours.npy")
     peer = bench.peer("grakel", proteins / "PROTEINS_", "theirs.npy")
     report(
         "wl",
-        ours,
+        bench.ours("graphs", proteins, "-o", "v.txt"),
         peer,
         against="GraKeL",
+        cpp=bench.library("graphs", proteins, "v.txt"),
+        python=timed(lambda: warpwalk.graphs(proteins).save("v.txt")),
         same_kernel=peer and np.array_equal(np.load("ours.npy"), np.load("theirs.npy")),
     )
 
 
 def transe(bench: Bench) -> None:
+    """To the validation MRR that PyKEEN reaches in 100 seconds."""
     folder = bench.data / "fb15k237"
 
     def score(model: str) -> float:
-        return float(
-            bench.ask(
-                "evaluate",
-                "triples",
-                model,
-                "--test",
-                folder / "valid.tsv",
-                "--known",
-                folder,
-                folder / "test.tsv",
-                "--json",
-            )["mrr"]
-        )
+        files = ["--test", folder / "valid.tsv", "--known", folder, folder / "test.tsv"]
+        return float(bench.ask("evaluate", "triples", model, *files, "--json")["mrr"])
 
     os.mkdir("theirs")
     peer = bench.peer("pykeen", next(folder.glob("train.tsv*")), "theirs", 100)
     goal = score("theirs") if peer else 0.3
-    for epochs in (1, 2, 3, 4, 6, 8, 12, 20, 40):
-        ours = bench.ours("transe", folder, "-o", "ours", "--epochs", epochs, "--device", "cpu")
+    for epochs in (1, 2, 3, 4, 5, 6, 8, 12, 20, 40):
+        ours = bench.ours("transe", folder, "-o", "ours", "--epochs", epochs, *CPU)
         if (mrr := score("ours")) >= goal:
             break
-    report("transe", ours, peer, against="PyKEEN", mrr=mrr, peer_mrr=goal, epochs=epochs)
-
-
-def python(bench: Bench) -> None:
-    """Needs the package on the path."""
-    import pyarrow.parquet
-
-    import warpwalk
-
-    def timed(work: Callable[[], object]) -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    edges = bench.data / "blogcatalog/edges.txt"
-    pairs = [
-        (
-            timed(lambda: warpwalk.node2vec(edges, device="cpu").save("v.txt")),
-            bench.ours("train", edges, "-o", "v.txt", "--device", "cpu"),
-        )
-        for _ in range(3)
-    ]
     report(
-        "training from Python",
-        min(pair[0] for pair in pairs),
-        min(pair[1] for pair in pairs),
-        against="the command",
-    )
-    rows = np.random.default_rng(0).integers(1_000_000, size=(10_000_000, 2))
-    pyarrow.parquet.write_table(
-        pyarrow.table({"source": rows[:, 0], "target": rows[:, 1]}), "g.parquet"
-    )
-    warpwalk.read_graph(rows).save("g.txt")
-    text = timed(lambda: warpwalk.read_graph("g.txt"))
-    report(
-        "10 M edges from an array", timed(lambda: warpwalk.read_graph(rows)), text, against="text"
-    )
-    report(
-        "10 M edges from Parquet",
-        timed(lambda: warpwalk.read_graph("g.parquet")),
-        text,
-        against="text",
+        "transe",
+        ours,
+        peer,
+        against="PyKEEN",
+        cpp=bench.library("transe", folder, "ours", epochs),
+        python=timed(lambda: warpwalk.transe(folder, epochs=epochs, device="cpu").save("ours")),
+        mrr=mrr,
+        peer_mrr=goal,
+        epochs=epochs,
     )
 
 
 def scale(bench: Bench) -> None:
-    for edges in (10**6, 10**7, 10**8):
+    """The first graph is the small one that the others' rates are held against."""
+    for edges, passes in ((10**5, 50), (10**6, 1), (10**7, 1), (10**8, 1)):
         bench.ask("generate", "pa", "--nodes", edges // 10, "--edges", edges, "-o", "g.txt")
-        stats = bench.ask(
-            "train",
-            "g.txt",
-            "-o",
-            "v.npy",
-            "--num-walks",
-            1,
-            "--walk-length",
-            20,
-            "--device",
-            "cpu",
-            "--stats",
-            "-",
-        )
+        options = ["--num-walks", passes, "--walk-length", 20, "--stats", "-", *CPU]
+        stats = bench.ask("train", "g.txt", "-o", "v.npy", *options)
         report(
             f"{edges} edges",
             **stats["seconds"],
@@ -274,20 +239,24 @@ def scale(bench: Bench) -> None:
 
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
-    f.__name__: f for f in (headline, shapes, reading, analysis, transe, python, scale)
+    f.__name__: f for f in (quality, shapes, walks, reading, analysis, transe, scale)
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
-    parser.add_argument("--binary", type=Path, default=ROOT / "build/warpwalk")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument(
-        "--python", nargs="+", default=[], metavar="PEER=PATH", help="a peer's own interpreter"
+        "--python",
+        nargs="+",
+        default=[],
+        metavar="PEER=PATH",
+        help="a peer's own interpreter; all=PATH for every other peer",
     )
     arguments = parser.parse_args()
     shared = Bench(
-        arguments.binary.resolve(),
+        arguments.build.resolve(),
         arguments.data.resolve(),
         dict(pair.split("=") for pair in arguments.python),
     )

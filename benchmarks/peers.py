@@ -1,12 +1,15 @@
-"""Times one other tool, and prints its seconds. Each may need an environment of its own.
+"""Times one other tool, and prints its seconds and peak memory.
 
-Usage: peers.py NAME ARGUMENT...
+Usage: peers.py NAME ARGUMENT... Each may need an environment of its own.
 """
 
 import json
+import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -72,24 +75,37 @@ def fastnode2vec(edges: str, output: str, walks: str, threads: str) -> Work:
     return work
 
 
-def grape(edges: str, output: str, walks: str, threads: str) -> Work:
+def grape_graph(edges: str, directed: bool = False, weighted: bool = False) -> Any:
+    from ensmallen import Graph
+
+    return Graph.from_csv(
+        edge_path=edges,
+        directed=directed,
+        edge_list_header=False,
+        edge_list_separator=" ",
+        edge_list_comment_symbol="#",
+        sources_column_number=0,
+        destinations_column_number=1,
+        weights_column_number=2 if weighted else None,
+        verbose=False,
+    )
+
+
+def grape(edges: str, output: str, walks: str, threads: str, changes: str = "{}") -> Work:
     """The best of 13 settings on blogcatalog, where its CBOW far outdid its skip-gram."""
-    from ensmallen import Graph, models
+    os.environ["RAYON_NUM_THREADS"] = threads
+    from ensmallen import models
+
+    options = json.loads(changes)
 
     def work() -> None:
-        graph = Graph.from_csv(
-            edge_path=edges,
-            directed=False,
-            edge_list_header=False,
-            edge_list_separator=" ",
-            sources_column_number=0,
-            destinations_column_number=1,
-            verbose=False,
-        )
+        graph = grape_graph(edges, options.get("directed", False), options.get("weighted", False))
         model = models.CBOW(
-            embedding_size=128,
-            walk_length=80,
-            window_size=5,
+            embedding_size=options.get("dimensions", 128),
+            walk_length=options.get("walk_length", 80),
+            window_size=min(5, (options.get("walk_length", 80) - 1) // 2),
+            return_weight=1 / options.get("p", 1),
+            explore_weight=1 / options.get("q", 1),
             epochs=int(walks),
             iterations=1,
             number_of_negative_samples=5,
@@ -99,6 +115,19 @@ def grape(edges: str, output: str, walks: str, threads: str) -> Work:
         save(output, graph.get_node_names(), sum(model.fit_transform(graph)))
 
     return work
+
+
+def grape_walks(edges: str, p: str, q: str) -> Work:
+    """Exact walks, as ours are, into memory."""
+    import ensmallen  # noqa: F401
+
+    return lambda: grape_graph(edges).complete_walks(
+        walk_length=80,
+        iterations=10,
+        return_weight=1 / float(p),
+        explore_weight=1 / float(q),
+        max_neighbours=2**31,
+    )
 
 
 def pyg(edges: str, output: str, walks: str, threads: str) -> Work:
@@ -162,6 +191,26 @@ def pandas(edges: str) -> Work:
         codes, names = pd.concat([frame[0], frame[1]], ignore_index=True).factorize()
         both = (codes, np.roll(codes, len(frame)))
         return scipy.sparse.csr_matrix((np.ones(len(codes), bool), both), shape=(len(names),) * 2)
+
+    return work
+
+
+def liblinear(vectors: str, labels: str) -> Work:
+    """Five splits in half, as `evaluate nodes` makes."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.multiclass import OneVsRestClassifier
+
+    def work() -> None:
+        saved = np.load(vectors)
+        row_of = {name: row for row, name in enumerate(saved["IDs"])}
+        names, classes = np.loadtxt(labels, str).T
+        classes = np.unique(classes, return_inverse=True)[1]
+        truth = np.zeros((len(row_of), classes.max() + 1), int)
+        truth[[row_of[name] for name in names], classes] = 1
+        for seed in range(5):
+            known, asked = np.array_split(np.random.default_rng(seed).permutation(len(truth)), 2)
+            model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+            model.fit(saved["data"][known], truth[known]).predict_proba(saved["data"][asked])
 
     return work
 
@@ -269,6 +318,8 @@ PEERS: dict[str, Callable[..., Work]] = {
         pecanpy,
         fastnode2vec,
         grape,
+        grape_walks,
+        liblinear,
         pyg,
         pyg_training,
         pandas,
@@ -283,4 +334,6 @@ if __name__ == "__main__":
     timed = PEERS[sys.argv[1]](*sys.argv[2:])
     start = time.perf_counter()
     timed()
-    print(time.perf_counter() - start)
+    seconds = time.perf_counter() - start
+    kilobytes = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    print(json.dumps({"seconds": seconds, "peak_mb": int(kilobytes) * 1024 / 1e6}))

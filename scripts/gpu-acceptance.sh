@@ -36,7 +36,7 @@ step() {
     failures=$((failures + 1))
     grep -m 10 '^========= ' "$work/out"
     tail -n 20 "$work/out" "$work/errors"
-  elif [[ $(head -c 1 "$work/out") == [\{0-9] ]]; then
+  elif [[ $(head -c 1 "$work/out") == '{' ]]; then
     # One line for each step, with nothing that names this machine and no table of relations.
     output=$(sed -E '/^ *"(host_name|executable)"/d; /^  "relations"/,/^  ]/d; /^  "filtered_on"/,/^  ]/c"filtered": true
 s/^ *//' "$work/out" | tr -d '\n')
@@ -66,7 +66,7 @@ done
 if python3 -c 'import importlib.util as u; assert u.find_spec("torch_geometric")' 2>/dev/null; then
   walks=$((WARPWALK_NODES / 20))
   "$warpwalk" walk "$work/pa.txt" -o - --quiet 2>/dev/null | head -n "$walks" >"$work/walks.txt"
-  step "seconds for PyG to train $((walks * 80)) tokens" 60 \
+  step "PyG training $((walks * 80)) tokens" 60 \
     python3 benchmarks/peers.py pyg_training "$work/walks.txt" "$WARPWALK_NODES" "$device"
 fi
 
