@@ -20,7 +20,7 @@ from harness import ROOT, THREADS, Bench, report, timed
 import warpwalk
 
 CPU = ("--device", "cpu")
-BEST = "--num-walks 20 --window-size 7 --negatives 2 --weight-decay 0.028 --context-share 0.7"
+BEST = "--num-walks 25 --window-size 7 --negatives 2 --weight-decay 0.028 --context-share 0.7"
 
 
 def shape(bench: Bench, case: str, graph: object, program: str = "warpwalk", **given: Any) -> None:
