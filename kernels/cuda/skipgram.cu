@@ -47,9 +47,12 @@ class SkipGram final : public SkipGramEngine {
         in_flight_(lesser(resident_, device_->tuning().in_flight != 0 ? device_->tuning().in_flight
                                                                       : concurrency.in_flight)) {
     if (room.cached_rows == 0 && !concurrency.deterministic) {
-      // The tiles of one walk share its nodes, so they must not be spread over blocks that run at once.
-      const bool apart = room.visits_hold && plan.tiling.tile_count(plan.tiling.longest) <= device_->tuning().tiles_per_block / 2;
-      records_.emplace(*device_, plan, apart ? room.visits : std::span<const uint64_t>(), in_flight_);
+      // The tiles of one walk share its nodes, so they must not be spread over blocks that run at
+      // once.
+      const bool apart = room.visits_hold && plan.tiling.tile_count(plan.tiling.longest) <=
+                                                 device_->tuning().tiles_per_block / 2;
+      records_.emplace(*device_, plan, apart ? room.visits : std::span<const uint64_t>(),
+                       in_flight_);
     } else {
       offsets_ = device_->copy_of(plan.offsets, plan.nodes, "the law of negatives");
     }

@@ -105,7 +105,8 @@ TEST(WarmStart, ASumTooLargeToTrainOnIsScaledDown) {
   driver.init = scratch.write("old.txt", "3 2\na 10 1\nb 10 1\nc 10 1\n");
   const Model model = train(graph_from("hub a\nhub b\nhub c\n"),
                             {.dimensions = 2, .learning_rate = 1e-6, .aggregate = "sum"}, driver);
-  EXPECT_THAT(model.vectors.row(0), ::testing::Pointwise(::testing::FloatNear(0.01), {15.0F, 1.5F}));
+  EXPECT_THAT(model.vectors.row(0),
+              ::testing::Pointwise(::testing::FloatNear(0.01), {15.0F, 1.5F}));
 }
 
 TEST(Driver, AValueThatIsNotFiniteIsNeverWritten) {
