@@ -1,4 +1,4 @@
-// Training rates of one back end, with no file read or written.
+// Training and search rates of one back end, with no file read or written.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include "cuda/backend.h"
 #include "train/self_check.h"
 #include "train/walk_source.h"
+#include "warpwalk/search.h"
 #include "warpwalk/train.h"
 #include "workload.h"
 
@@ -44,6 +45,20 @@ BENCHMARK_CAPTURE(speed, fp32, "fp32", 1, 0)->Iterations(1);
 BENCHMARK_CAPTURE(speed, fp16, "fp16", 1, 0)->Iterations(1);
 BENCHMARK_CAPTURE(speed, node2vec, "fp32", 4, 0)->Iterations(1);
 BENCHMARK_CAPTURE(speed, capped_at_a_quarter, "fp32", 1, 0.25)->Iterations(1);
+
+/// Every vector's ten nearest by dot product, from host memory to host memory.
+void speed_of_neighbors(benchmark::State& state) {
+  const uint32_t rows = power_law_graph().nodes() / 4;
+  std::vector<float> values(size_t{rows} * 128);
+  for (size_t i = 0; i < values.size(); ++i)
+    values[i] = unit_float(static_cast<uint32_t>(mix_bits(i))) - 0.5F;
+  const Vectors vectors(Names::numbered(rows), 128, Array<float>::adopt(std::move(values)));
+  while (state.KeepRunning()) {
+    neighbors(vectors, find_rows(vectors.names(), {}), {.metric = "dot"},
+              [](uint32_t, std::span<const Match>) {}, {setting("WARPWALK_DEVICE", "cpu")});
+  }
+}
+BENCHMARK(speed_of_neighbors)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 
 void sweep(benchmark::State& state) {
   const auto value = [&](size_t index) { return static_cast<uint32_t>(state.range(index)); };

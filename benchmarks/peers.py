@@ -224,6 +224,19 @@ def faiss(vectors: str) -> Work:
     return lambda: index.search(values, 11)
 
 
+def torch_neighbors(rows: str, device: str) -> Work:
+    """Exact products in fp32 and `topk`, on random vectors that are already on the device."""
+    import torch
+
+    values = torch.rand(int(rows), 128, device=device) - 0.5
+
+    def search(queries: Any) -> list[Any]:
+        return [(batch @ values.T).topk(11).indices.cpu() for batch in queries.split(4096)]
+
+    search(values[:4096])
+    return lambda: search(values)
+
+
 def spectral(edges: str, solver: str) -> Work:
     from sklearn.cluster import SpectralClustering
 
@@ -324,6 +337,7 @@ PEERS: dict[str, Callable[..., Work]] = {
         pyg_training,
         pandas,
         faiss,
+        torch_neighbors,
         spectral,
         grakel,
         pykeen,

@@ -68,6 +68,7 @@ if python3 -c 'import importlib.util as u; assert u.find_spec("torch_geometric")
   "$warpwalk" walk "$work/pa.txt" -o - --quiet 2>/dev/null | head -n "$walks" >"$work/walks.txt"
   step "PyG training $((walks * 80)) tokens" 60 \
     python3 benchmarks/peers.py pyg_training "$work/walks.txt" "$WARPWALK_NODES" "$device"
+  step "PyTorch neighbors" 60 python3 benchmarks/peers.py torch_neighbors "$((WARPWALK_NODES / 4))" "$device"
 fi
 
 quality() {

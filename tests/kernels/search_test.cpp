@@ -8,12 +8,13 @@
 namespace warpwalk::testing {
 namespace {
 
-class SearchTest : public DeviceTest {};
+class SearchTest : public DeviceTest {
+ protected:
+  void check(size_t row_count, size_t queries, size_t width, std::initializer_list<Metric> metrics);
+};
 
-TEST_P(SearchTest, AgreesWithBruteForce) {
-  constexpr size_t kRows = 150;
-  constexpr size_t kQueries = 67;
-  constexpr size_t kWidth = 19;
+void SearchTest::check(size_t row_count, size_t queries, size_t width,
+                       std::initializer_list<Metric> metrics) {
   constexpr size_t kTop = 7;
   std::mt19937 random(1);
   const auto numbers = [&](size_t count) {
@@ -21,37 +22,37 @@ TEST_P(SearchTest, AgreesWithBruteForce) {
     for (float& value : values) value = static_cast<float>(random() % 5) - 2;
     return values;
   };
-  const std::vector<float> rows = numbers(kRows * kWidth);
-  const std::vector<float> bias = numbers(kRows);
-  const std::vector<float> points = numbers(kQueries * kWidth);
+  const std::vector<float> rows = numbers(row_count * width);
+  const std::vector<float> bias = numbers(row_count);
+  const std::vector<float> points = numbers(queries * width);
   std::vector<uint64_t> ends;
   std::vector<uint32_t> excluded;
-  for (size_t query = 0; query < kQueries; ++query) {
-    for (uint32_t row = 1; row < kRows; ++row) {
+  for (size_t query = 0; query < queries; ++query) {
+    for (uint32_t row = 1; row < row_count; ++row) {
       if (query == 3 || random() % 9 == 0) excluded.push_back(row);
     }
     ends.push_back(excluded.size());
   }
-  for (const Metric metric : {Metric::kDot, Metric::kL1, Metric::kL2}) {
-    const auto engine = backend().make_search({rows, kWidth, metric, bias});
-    std::vector<Hit> hits(kQueries * kTop);
-    std::vector<Standing> standings(kQueries);
+  for (const Metric metric : metrics) {
+    const auto engine = backend().make_search({rows, static_cast<uint32_t>(width), metric, bias});
+    std::vector<Hit> hits(queries * kTop);
+    std::vector<Standing> standings(queries);
     engine->top({points, ends, excluded}, kTop, hits);
-    engine->rank({points, ends, excluded}, std::vector<uint32_t>(kQueries), standings);
-    for (size_t query = 0; query < kQueries; ++query) {
+    engine->rank({points, ends, excluded}, std::vector<uint32_t>(queries), standings);
+    for (size_t query = 0; query < queries; ++query) {
       const auto left_out =
           std::span(excluded).first(ends[query]).subspan(query == 0 ? 0 : ends[query - 1]);
       std::vector<Hit> all;
-      for (uint32_t row = 0; row < kRows; ++row) {
+      for (uint32_t row = 0; row < row_count; ++row) {
         Hit hit{bias[row], row};
-        for (size_t i = 0; i < kWidth; ++i) {
-          const float a = points[query * kWidth + i];
-          const float b = rows[row * kWidth + i];
+        for (size_t i = 0; i < width; ++i) {
+          const float a = points[query * width + i];
+          const float b = rows[row * width + i];
           hit.score += metric == Metric::kDot  ? a * b
                        : metric == Metric::kL1 ? -std::abs(a - b)
                                                : -(a - b) * (a - b);
         }
-        if (std::ranges::count(left_out, row) == 0) all.push_back(hit);
+        if (!std::ranges::binary_search(left_out, row)) all.push_back(hit);
       }
       ASSERT_EQ(standings[query].better,
                 std::ranges::count_if(all, [&](Hit hit) { return hit.score > all[0].score; }));
@@ -64,6 +65,11 @@ TEST_P(SearchTest, AgreesWithBruteForce) {
     }
   }
 }
+
+TEST_P(SearchTest, AgreesWithBruteForce) {
+  check(150, 131, 19, {Metric::kDot, Metric::kL1, Metric::kL2});
+}
+TEST_P(SearchTest, CandidatesSpanSeveralSlabs) { check(20'000, 5, 8, {Metric::kDot}); }
 
 RUN_ON_EVERY_DEVICE(SearchTest);
 
