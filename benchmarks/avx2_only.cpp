@@ -3,6 +3,6 @@
 
 namespace {
 
-[[maybe_unused]] const bool kDisabled = (hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL), true);
+[[gnu::constructor]] void disable_avx512() { hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL); }
 
 }  // namespace

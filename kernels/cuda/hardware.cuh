@@ -105,12 +105,16 @@ __device__ inline void prefetch(const void* line) {
 
 /// One store of 16 bytes, which the compiler may not split.
 __device__ inline void store_whole(void* piece, uint4 values) {
-  __stwb(static_cast<uint4*>(piece), values);
+  asm("st.global.wb.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(piece), "r"(values.x), "r"(values.y),
+      "r"(values.z), "r"(values.w)
+      : "memory");
 }
 
 /// The same for data that will not be read again soon, and so may leave the cache first.
 __device__ inline void store_piece(void* piece, uint4 values) {
-  __stcs(static_cast<uint4*>(piece), values);
+  asm("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(piece), "r"(values.x), "r"(values.y),
+      "r"(values.z), "r"(values.w)
+      : "memory");
 }
 
 __device__ inline void add_atomically(float* piece, float4 step) {
