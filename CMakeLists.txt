@@ -29,7 +29,7 @@ target_compile_definitions(warpwalk_internal INTERFACE
 target_compile_options(warpwalk_internal INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -fno-math-errno
                             -fno-semantic-interposition>)
-# Inside a project that sets no build type, warpwalk would otherwise be ten times slower.
+# Inside a project that sets no build type, warpwalk would otherwise not be optimised.
 target_compile_options(warpwalk_internal INTERFACE $<$<CONFIG:>:-O3>)
 target_link_libraries(warpwalk_internal INTERFACE warpwalk_dependencies)
 

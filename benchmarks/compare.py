@@ -103,7 +103,7 @@ def quality(bench: Bench) -> None:
         float(np.median([before, *after])),
         gensim,
         against="gensim",
-        cpp=bench.library("train", edges, "v.txt"),
+        cpp=bench.in_cpp("train", edges, "v.txt"),
         python=timed(lambda: warpwalk.node2vec(edges, device="cpu").save("v.txt")),
         avx2=bench.ours("train", edges, "-o", "v.txt", *CPU, program="benchmarks/warpwalk_avx2"),
         fp16=bench.ours("train", edges, "-o", "v.txt", *CPU, "--precision", "fp16"),
@@ -125,7 +125,7 @@ def reading(bench: Bench) -> None:
         report(
             f"reading {file}",
             bench.ours("info", file, "--json"),
-            cpp=bench.library("read", file),
+            cpp=bench.in_cpp("read", file),
             python=timed(partial(warpwalk.read_graph, file)),
             peer=bench.peer("pandas", file),
             against="pandas and SciPy",
@@ -148,7 +148,7 @@ def walks(bench: Bench) -> None:
             timed(partial(warpwalk.walks, "pa.txt", p=p, q=q, device="cpu")),
             bench.peer("grape_walks", "pa.txt", p, q),
             against="GRAPE",
-            cpp=bench.library("walk", "pa.txt", p, q),
+            cpp=bench.in_cpp("walk", "pa.txt", p, q),
             command=bench.ours("walk", "pa.txt", "-o", "walks.txt", "--p", p, "--q", q, *CPU),
         )
 
@@ -160,7 +160,7 @@ def analysis(bench: Bench) -> None:
         bench.ours("neighbors", "random.npy", "--metric", "dot", "-o", "near.tsv", *CPU),
         bench.peer("faiss", "random.npy"),
         against="faiss",
-        cpp=bench.library("neighbors", "random.npy"),
+        cpp=bench.in_cpp("neighbors", "random.npy"),
         python=timed(lambda: warpwalk.load("random.npy").neighbors(metric="dot", device="cpu")),
     )
     labels = bench.data / "blogcatalog/labels.txt"
@@ -170,7 +170,7 @@ def analysis(bench: Bench) -> None:
         bench.ours("evaluate", "nodes", "v.npz", labels, "--json"),
         bench.peer("liblinear", "v.npz", labels),
         against="scikit-learn's liblinear",
-        cpp=bench.library("evaluate", "v.npz", labels),
+        cpp=bench.in_cpp("evaluate", "v.npz", labels),
         python=timed(lambda: warpwalk.evaluate_nodes("v.npz", labels)),
     )
     bench.ask("generate", "sbm", "--nodes", 100_000, "--edges", 1_000_000, "-o", "sbm.txt")
@@ -179,7 +179,7 @@ def analysis(bench: Bench) -> None:
         bench.ours("cluster", "sbm.txt", "--method", "spectral", "-k", 10, "--json"),
         bench.peer("spectral", "sbm.txt", "lobpcg"),
         against="scikit-learn's lobpcg",
-        cpp=bench.library("spectral", "sbm.txt"),
+        cpp=bench.in_cpp("spectral", "sbm.txt"),
         python=timed(lambda: warpwalk.cluster(graph="sbm.txt", clusters=10)),
     )
     proteins = bench.data / "PROTEINS"
@@ -190,7 +190,7 @@ def analysis(bench: Bench) -> None:
         bench.ours("graphs", proteins, "-o", "v.txt"),
         peer,
         against="GraKeL",
-        cpp=bench.library("graphs", proteins, "v.txt"),
+        cpp=bench.in_cpp("graphs", proteins, "v.txt"),
         python=timed(lambda: warpwalk.graphs(proteins).save("v.txt")),
         same_kernel=peer and np.array_equal(np.load("ours.npy"), np.load("theirs.npy")),
     )
@@ -216,7 +216,7 @@ def transe(bench: Bench) -> None:
         ours,
         peer,
         against="PyKEEN",
-        cpp=bench.library("transe", folder, "ours", epochs),
+        cpp=bench.in_cpp("transe", folder, "ours", epochs),
         python=timed(lambda: warpwalk.transe(folder, epochs=epochs, device="cpu").save("ours")),
         mrr=mrr,
         peer_mrr=goal,

@@ -52,7 +52,7 @@ class Bench:
         """The whole command, from start to exit."""
         return timed(lambda: self.ask(*words, program=program))
 
-    def library(self, feature: str, *paths: object) -> float:
+    def in_cpp(self, feature: str, *paths: object) -> float:
         """A C++ program on the public API, from start to exit."""
         command = [str(self.build / "benchmarks/library_features"), feature, *map(str, paths)]
         return timed(lambda: subprocess.check_call(command))

@@ -102,21 +102,15 @@ Graph regular_graph(uint32_t nodes) {
   constexpr uint64_t kDegree = 20;
   cpu::Buffer<uint32_t> targets(nodes * kDegree);
   cpu::Buffer<uint64_t> offsets(uint64_t{nodes} + 1);
-  const auto for_each_node = [&](auto visit) {
-    cpu::parallel_for(cpu::resolve_threads(0), nodes, 1 << 16,
-                      [&](uint64_t begin, uint64_t end, unsigned) {
-                        for (auto node = static_cast<uint32_t>(begin); node < end; ++node)
-                          visit(node);
-                      });
-  };
-  for_each_node([&](uint32_t node) {
+  const unsigned threads = cpu::resolve_threads(0);
+  cpu::parallel_each(threads, nodes, [&](uint32_t node) {
     for (uint64_t i = 0; i < kDegree; i += 2) {
       const uint32_t other = permute(node, nodes, mix_bits(i));
       targets[node * kDegree + i] = other;
       targets[other * kDegree + i + 1] = node;
     }
   });
-  for_each_node([&](uint32_t node) {
+  cpu::parallel_each(threads, nodes, [&](uint32_t node) {
     std::ranges::sort(targets.span().subspan(node * kDegree, kDegree));
     offsets[node + 1] = (node + 1) * kDegree;
   });

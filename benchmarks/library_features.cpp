@@ -8,7 +8,6 @@
 #include <warpwalk/transe.h>
 
 #include <iostream>
-#include <numeric>
 
 namespace warpwalk {
 namespace {
@@ -36,9 +35,9 @@ void run(const std::vector<std::string>& words) {
     cluster_graph(read_graph(path), {.clusters = 10});
   } else if (feature == "neighbors") {
     const Vectors vectors = read_vectors(path);
-    std::vector<std::uint32_t> rows(vectors.rows());
-    std::iota(rows.begin(), rows.end(), 0);
-    neighbors(vectors, rows, {.metric = "dot"}, [](std::uint32_t, std::span<const Match>) {}, cpu);
+    neighbors(
+        vectors, find_rows(vectors.names(), {}), {.metric = "dot"},
+        [](std::uint32_t, std::span<const Match>) {}, cpu);
   } else {
     throw InputError("there is no such feature: " + feature);
   }

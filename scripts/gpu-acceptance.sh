@@ -87,7 +87,7 @@ variants() {
   quality "$name deterministic" "$@" --device "$device" --deterministic
   [[ $device == cpu ]] || quality "$name capped" "$@" --device cuda --device-memory "$cap"
 }
-# Only in a graph this large are rows overwritten. A deterministic run loses no step.
+# Only in a graph this large are most rows overwritten. A deterministic run loses no step.
 for option in --precision=fp32 --precision=fp16 --deterministic; do
   quality "sbm $option" "$work/sbm.wwg" "$work/sbm.labels" --device "$device" --num-walks 6 "$option"
 done

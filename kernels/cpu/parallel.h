@@ -16,4 +16,12 @@ void run_threads(unsigned threads, const std::function<void(unsigned)>& work);
 void parallel_for(unsigned threads, std::uint64_t count, std::uint64_t grain,
                   const std::function<void(std::uint64_t, std::uint64_t, unsigned)>& work);
 
+/// Calls `visit(index)` for each of [0, count), where one call is too little work to hand out.
+template <class Visit>
+void parallel_each(unsigned threads, std::uint64_t count, Visit visit) {
+  parallel_for(threads, count, 1 << 16, [&](std::uint64_t begin, std::uint64_t end, unsigned) {
+    for (std::uint64_t index = begin; index < end; ++index) visit(index);
+  });
+}
+
 }  // namespace warpwalk::cpu

@@ -24,9 +24,9 @@ void check_names_lack(const Names& names, std::string_view separators, std::stri
                       std::string_view advice);
 inline constexpr std::string_view kWhitespace = " \t\v\f";
 
-/// The rows as floats or as halves, read a bounded piece at a time. `monitor` must outlive it.
-TensorSource rows_tensor(std::string name, const Vectors& vectors, unsigned threads,
-                         const Monitor* monitor = nullptr, bool half = false);
+/// The rows as floats or as halves, read a bounded piece at a time.
+TensorSource rows_tensor(std::string name, const Vectors& vectors, unsigned threads, bool half,
+                         const Monitor& monitor = {});
 
 /// `read_vectors`, for anything but a saved model.
 Vectors read_vector_file(const std::string& path, unsigned threads);

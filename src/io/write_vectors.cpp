@@ -111,7 +111,7 @@ class VectorWriter {
 
  private:
   std::array<std::uint64_t, 2> shape() const { return {vectors_.rows(), vectors_.dimensions()}; }
-  TensorSource rows() const { return rows_tensor("vectors", vectors_, threads_, &monitor_); }
+  TensorSource rows() const { return rows_tensor("vectors", vectors_, threads_, false, monitor_); }
 
   template <class Format>
   void write_rows(Output& output, Format format) const {
@@ -181,8 +181,8 @@ void check_names_lack(const Names& names, std::string_view separators, std::stri
                                in_quotes(names[row]), *found == ' ' ? "a space" : "a tab", advice));
 }
 
-TensorSource rows_tensor(std::string name, const Vectors& vectors, unsigned threads,
-                         const Monitor* monitor, bool half) {
+TensorSource rows_tensor(std::string name, const Vectors& vectors, unsigned threads, bool half,
+                         const Monitor& monitor) {
   const FormatRange format = [=](std::uint64_t begin, std::uint64_t end, std::string& bytes) {
     const std::size_t count = (end - begin) * vectors.dimensions();
     bytes.resize(count * (half ? sizeof(Half) : sizeof(float)));
@@ -198,8 +198,8 @@ TensorSource rows_tensor(std::string name, const Vectors& vectors, unsigned thre
           {vectors.rows(), vectors.dimensions()},
           [=](const ByteSink& sink) {
             format_in_order(vectors.rows(), 1 + 4 * kValuesPerPiece / vectors.dimensions(),
-                            std::min(cpu::resolve_threads(threads), kThreadsToFillADisk),
-                            monitor != nullptr ? *monitor : Monitor(), format, sink);
+                            std::min(cpu::resolve_threads(threads), kThreadsToFillADisk), monitor,
+                            format, sink);
           }};
 }
 

@@ -170,8 +170,7 @@ void Checkpoint::restore(const std::vector<NamedTable>& tables) {
 void Checkpoint::save(const std::vector<NamedTable>& tables, std::vector<TensorSource> tensors,
                       Metadata metadata, RunPosition position) const {
   for (const NamedTable& named : tables) {
-    tensors.push_back(
-        rows_tensor(named.name, named.vectors(), threads_, nullptr, named.table->view().half));
+    tensors.push_back(rows_tensor(named.name, named.vectors(), threads_, named.table->view().half));
     tensors.push_back(accumulators_tensor(named));
   }
   metadata.insert({{"model", identity_.model},

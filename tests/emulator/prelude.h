@@ -16,21 +16,10 @@
 #define __launch_bounds__(...)
 #undef __grid_constant__
 #define __grid_constant__
-#define __expf expf
 #define cudaLaunchKernelEx emulator::launch
 
 inline void __syncthreads() { emulator::sync_block(); }
-inline unsigned __popc(unsigned bits) { return std::popcount(bits); }
 inline unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
-inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
-
-inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
-  const std::uint64_t bytes = (std::uint64_t{high} << 32) | low;
-  unsigned picked = 0;
-  for (int i = 0; i < 4; ++i) picked |= ((bytes >> 8 * ((selector >> 4 * i) & 7)) & 0xFF) << 8 * i;
-  return picked;
-}
-
 inline float __fdividef(float a, float b) { return a / b; }
 
 template <class T>
