@@ -96,6 +96,8 @@ class Table {
  public:
   virtual ~Table() = default;
   virtual TableView view() const = 0;
+  /// Fills it as a new table is filled. How it is stored does not change.
+  virtual void restart(const TableStart& start) = 0;
   virtual void read_rows(uint32_t first, std::span<float> values) const = 0;
   virtual void write_rows(uint32_t first, std::span<const float> values) = 0;
   virtual void read_accumulators(uint32_t first, std::span<float> values) const = 0;

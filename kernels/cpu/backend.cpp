@@ -21,13 +21,19 @@ namespace {
 class HostTable final : public HostRows {
  public:
   HostTable(uint32_t rows, uint32_t dimensions, TableStart start, unsigned threads)
-      : values_(uint64_t{rows} * start.shape(rows, dimensions).row_bytes()), accumulators_(rows) {
+      : values_(uint64_t{rows} * start.shape(rows, dimensions).row_bytes()),
+        accumulators_(rows),
+        threads_(threads) {
     view_ = start.shape(rows, dimensions);
     view_.values = values_.data();
     view_.accumulators = accumulators_.data();
-    parallel_for(threads, rows, 4096, [&](uint64_t begin, uint64_t end, unsigned) {
+    restart(start);
+  }
+
+  void restart(const TableStart& start) override {
+    parallel_for(threads_, view_.rows, 4096, [&](uint64_t begin, uint64_t end, unsigned) {
       for (auto row = static_cast<uint32_t>(begin); row < end; ++row) {
-        for (uint32_t quad = 0; 4 * quad < dimensions; ++quad) {
+        for (uint32_t quad = 0; 4 * quad < view_.dimensions; ++quad) {
           start_quad<Philox>(view_, start, row, quad);
         }
       }
@@ -37,6 +43,7 @@ class HostTable final : public HostRows {
  private:
   Buffer<char> values_;
   Buffer<float> accumulators_;
+  unsigned threads_;
 };
 
 class HostBackend final : public Backend {

@@ -16,28 +16,35 @@ __global__ void start_table(TableView table, TableStart start) {
   });
 }
 
-TableView started(TableStart start, uint32_t rows, uint32_t dimensions, char* values,
-                  float* accumulators) {
-  TableView view = start.shape(rows, dimensions);
-  view.values = values;
-  view.accumulators = accumulators;
+void fill(const Device& device, const TableView& view, const TableStart& start) {
+  const OnGpu selected = device.select();
   const Stream stream;
-  launch(start_table, Geometry::covering(uint64_t{rows} * view.stride / 4), stream,
+  launch(start_table, Geometry::covering(uint64_t{view.rows} * view.stride / 4), stream,
          "filling a table", view, start);
   stream.wait("filling a table");
+}
+
+TableView placed(TableView view, char* values, float* accumulators) {
+  view.values = values;
+  view.accumulators = accumulators;
   return view;
 }
 
 /// Kernels reach pinned memory at the host's own addresses.
 class PinnedTable final : public HostRows {
  public:
-  PinnedTable(uint32_t rows, uint32_t dimensions, TableStart start)
-      : values_(uint64_t{rows} * start.shape(rows, dimensions).row_bytes(), "a table of vectors"),
+  PinnedTable(SharedDevice device, uint32_t rows, uint32_t dimensions, TableStart start)
+      : device_(std::move(device)),
+        values_(uint64_t{rows} * start.shape(rows, dimensions).row_bytes(), "a table of vectors"),
         accumulators_(rows, "the optimiser") {
-    view_ = started(start, rows, dimensions, values_.data(), accumulators_.data());
+    view_ = placed(start.shape(rows, dimensions), values_.data(), accumulators_.data());
+    restart(start);
   }
 
+  void restart(const TableStart& start) override { fill(*device_, view_, start); }
+
  private:
+  SharedDevice device_;
   PinnedArray<char> values_;
   PinnedArray<float> accumulators_;
 };
@@ -48,9 +55,12 @@ class DeviceTable final : public Table {
       : device_(std::move(device)),
         values_(uint64_t{rows} * start.shape(rows, dimensions).row_bytes(), "a table of vectors"),
         accumulators_(rows, "the optimiser"),
-        view_(started(start, rows, dimensions, values_.data(), accumulators_.data())) {}
+        view_(placed(start.shape(rows, dimensions), values_.data(), accumulators_.data())) {
+    restart(start);
+  }
 
   TableView view() const override { return view_; }
+  void restart(const TableStart& start) override { fill(*device_, view_, start); }
 
   void read_rows(uint32_t first, std::span<float> values) const override {
     std::vector<Half> halves(view_.half ? values.size() : 0);
@@ -92,7 +102,7 @@ class DeviceTable final : public Table {
 
 std::unique_ptr<Table> make_table(const SharedDevice& device, uint32_t rows, uint32_t dimensions,
                                   TableStart start) {
-  if (start.on_host) return std::make_unique<PinnedTable>(rows, dimensions, start);
+  if (start.on_host) return std::make_unique<PinnedTable>(device, rows, dimensions, start);
   return std::make_unique<DeviceTable>(device, rows, dimensions, start);
 }
 
