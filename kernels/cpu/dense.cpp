@@ -1,4 +1,4 @@
-// A blocked matrix product and the logistic loss. The product keeps a block of its result in
+// Blocked matrix products and the logistic loss. A product keeps a block of its result in
 // registers while it sums over one slice of the depth.
 #include "cpu/dense.h"
 
@@ -26,6 +26,7 @@ constexpr size_t kMostVectors = kLanes >= 16 ? 4 : 2;
 struct Slice {
   const float* left;
   size_t left_stride;
+  size_t left_step;  ///< From one depth to the next.
   const float* right;
   size_t right_stride;
   size_t depth;
@@ -44,21 +45,59 @@ HWY_INLINE void add_product(const Slice& slice, size_t first, size_t count) {
       HWY_UNROLL(24)
       for (size_t i = 0; i < kRows * kVectors; ++i) {
         sums[i] = hn::MulAdd(
-            hn::Set(kFloats, slice.left[(first + i / kVectors) * slice.left_stride + k]),
+            hn::Set(kFloats,
+                    slice.left[(first + i / kVectors) * slice.left_stride + k * slice.left_step]),
             hn::LoadU(kFloats, slice.right + k * slice.right_stride + i % kVectors * kLanes),
             sums[i]);
       }
     }
-    HWY_ALIGN float block[kRows][kVectors * kLanes];
     HWY_UNROLL(24)
-    for (size_t i = 0; i < kRows * kVectors; ++i)
-      hn::Store(sums[i], kFloats, &block[i / kVectors][i % kVectors * kLanes]);
-    for (size_t r = 0; r < kRows; ++r) {
-      float* row = slice.result + (first + r) * slice.result_stride;
-      for (size_t c = 0; c < std::min(kVectors * kLanes, slice.columns); ++c) row[c] += block[r][c];
+    for (size_t i = 0; i < kRows * kVectors; ++i) {
+      float* place =
+          slice.result + (first + i / kVectors) * slice.result_stride + i % kVectors * kLanes;
+      if (kVectors > 1 || slice.columns == kLanes) {
+        hn::StoreU(hn::Add(hn::LoadU(kFloats, place), sums[i]), kFloats, place);
+      } else {
+        HWY_ALIGN float lanes[kLanes];
+        hn::Store(sums[i], kFloats, lanes);
+        for (size_t c = 0; c < slice.columns; ++c) place[c] += lanes[c];
+      }
     }
   }
   if constexpr (kRows > 1) add_product<kRows / 2, kVectors>(slice, first, count);
+}
+
+/// Adds a whole product, one slice of the depth and one strip of the columns at a time.
+void add_slices(const Slice& whole, size_t rows, bool lower_only) {
+  HWY_ALIGN float packed[kSliceDepth * kMostVectors * kLanes];
+  for (size_t start = 0; start < whole.depth; start += kSliceDepth) {
+    for (size_t column = 0; column < whole.columns;) {
+      if (rows >= kRowsWorthACheck) check_stop();
+      const bool wide = column + kMostVectors * kLanes <= whole.columns;
+      Slice slice = whole;
+      slice.left += start * whole.left_step;
+      slice.right += start * whole.right_stride + column;
+      slice.result += column;
+      slice.depth = std::min(kSliceDepth, whole.depth - start);
+      slice.columns = wide ? kMostVectors * kLanes : std::min(kLanes, whole.columns - column);
+      // A strip that many rows use, or that ends within a vector, is first copied out.
+      if (rows > kMostRows || !wide) {
+        for (size_t k = 0; k < slice.depth; ++k) {
+          float* line = packed + k * kMostVectors * kLanes;
+          hn::Store(hn::Zero(kFloats), kFloats, line);
+          std::copy_n(slice.right + k * whole.right_stride, slice.columns, line);
+        }
+        slice.right = packed;
+        slice.right_stride = kMostVectors * kLanes;
+      }
+      if (wide) {
+        add_product<kMostRows, kMostVectors>(slice, lower_only ? column : 0, rows);
+      } else {
+        add_product<kMostRows, 1>(slice, lower_only ? column : 0, rows);
+      }
+      column += slice.columns;
+    }
+  }
 }
 
 }  // namespace
@@ -67,37 +106,30 @@ void multiply_simd(std::span<const float> left, std::span<const float> right, si
                    std::span<float> result) {
   std::ranges::fill(result, 0.0F);
   if (depth == 0) return;
-  const size_t rows = left.size() / depth;
   const size_t columns = right.size() / depth;
-  HWY_ALIGN float packed[kSliceDepth * kMostVectors * kLanes]{};
-  for (size_t start = 0; start < depth; start += kSliceDepth) {
-    for (size_t column = 0; column < columns;) {
-      if (rows >= kRowsWorthACheck) check_stop();
-      const bool wide = column + kMostVectors * kLanes <= columns;
-      const size_t width = wide ? kMostVectors * kLanes : std::min(kLanes, columns - column);
-      Slice slice{.left = left.data() + start,
-                  .left_stride = depth,
-                  .right = right.data() + start * columns + column,
-                  .right_stride = columns,
-                  .depth = std::min(kSliceDepth, depth - start),
-                  .result = result.data() + column,
-                  .result_stride = columns,
-                  .columns = width};
-      // A strip that many rows use, or that ends within a vector, is first copied out.
-      if (rows > kMostRows || !wide) {
-        for (size_t k = 0; k < slice.depth; ++k)
-          std::copy_n(slice.right + k * columns, width, packed + k * kMostVectors * kLanes);
-        slice.right = packed;
-        slice.right_stride = kMostVectors * kLanes;
-      }
-      if (wide) {
-        add_product<kMostRows, kMostVectors>(slice, 0, rows);
-      } else {
-        add_product<kMostRows, 1>(slice, 0, rows);
-      }
-      column += width;
-    }
-  }
+  add_slices({.left = left.data(),
+              .left_stride = depth,
+              .left_step = 1,
+              .right = right.data(),
+              .right_stride = columns,
+              .depth = depth,
+              .result = result.data(),
+              .result_stride = columns,
+              .columns = columns},
+             left.size() / depth, false);
+}
+
+void add_gram_simd(std::span<const float> rows, size_t width, std::span<float> gram) {
+  add_slices({.left = rows.data(),
+              .left_stride = 1,
+              .left_step = width,
+              .right = rows.data(),
+              .right_stride = width,
+              .depth = rows.size() / width,
+              .result = gram.data(),
+              .result_stride = width,
+              .columns = width},
+             width, true);
 }
 
 double logistic_loss_simd(std::span<float> scores, std::span<const float> truth) {
@@ -134,11 +166,16 @@ HWY_AFTER_NAMESPACE();
 namespace warpwalk::cpu {
 
 HWY_EXPORT(multiply_simd);
+HWY_EXPORT(add_gram_simd);
 HWY_EXPORT(logistic_loss_simd);
 
 void multiply(std::span<const float> left, std::span<const float> right, size_t depth,
               std::span<float> result) {
   HWY_DYNAMIC_DISPATCH(multiply_simd)(left, right, depth, result);
+}
+
+void add_gram(std::span<const float> rows, size_t width, std::span<float> gram) {
+  HWY_DYNAMIC_DISPATCH(add_gram_simd)(rows, width, gram);
 }
 
 double logistic_loss(std::span<float> scores, std::span<const float> truth) {
