@@ -13,6 +13,8 @@ std::unique_ptr<SkipGramEngine> make_skipgram(const SharedDevice& device, const 
 
 std::unique_ptr<TripleEngine> make_triple_engine(const SharedDevice& device, const TriplePlan& plan,
                                                  Concurrency concurrency);
+std::unique_ptr<ProductEngine> make_product(const SharedDevice& device, const SparseMatrix& matrix,
+                                            uint32_t dimensions, uint64_t room);
 std::unique_ptr<SearchEngine> make_search(const SharedDevice& device, const Candidates& candidates);
 
 /// Writes walks [first, first + count), each padded with kNoNode, to device memory. With an extreme
