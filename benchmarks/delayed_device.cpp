@@ -120,6 +120,10 @@ class DelayedBackend final : public Backend {
   std::unique_ptr<WalkEngine> make_walks(const WalkPlan& plan) override {
     return cpu_->make_walks(plan);
   }
+  std::unique_ptr<ProductEngine> make_product(const SparseMatrix& matrix, uint32_t dimensions,
+                                              uint64_t room) override {
+    return cpu_->make_product(matrix, dimensions, room);
+  }
   std::unique_ptr<SearchEngine> make_search(const Candidates& candidates) override {
     return cpu_->make_search(candidates);
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/product/product.h"
 #include "common/search/search.h"
 #include "common/skipgram/skipgram.h"
 #include "common/triples/triples.h"
@@ -127,6 +128,10 @@ class Backend {
   /// The plan's tables come from `make_table`; its triples are in host memory.
   virtual std::unique_ptr<TripleEngine> make_triples(const TriplePlan& plan,
                                                      Concurrency concurrency) = 0;
+  /// For factors of this many dimensions. The matrix is in host memory. A GPU takes at most `room`
+  /// bytes of its own memory, and keeps the rest in pinned host memory.
+  virtual std::unique_ptr<ProductEngine> make_product(const SparseMatrix& matrix,
+                                                      uint32_t dimensions, uint64_t room) = 0;
   /// Candidates that a GPU cannot hold pass through it a part at a time.
   virtual std::unique_ptr<SearchEngine> make_search(const Candidates& candidates) = 0;
 };

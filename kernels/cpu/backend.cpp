@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "common/host_rows.h"
 #include "cpu/philox.h"
+#include "cpu/product/product.h"
 #include "cpu/search/search.h"
 #include "cpu/skipgram/skipgram.h"
 #include "cpu/skipgram/tile_work.h"
@@ -73,6 +74,11 @@ class HostBackend final : public Backend {
   std::unique_ptr<TripleEngine> make_triples(const TriplePlan& plan,
                                              Concurrency concurrency) override {
     return make_triple_engine(plan, threads_, concurrency);
+  }
+
+  std::unique_ptr<ProductEngine> make_product(const SparseMatrix& matrix, uint32_t dimensions,
+                                              uint64_t /*room*/) override {
+    return cpu::make_product(matrix, dimensions, threads_);
   }
 
   std::unique_ptr<SearchEngine> make_search(const Candidates& candidates) override {

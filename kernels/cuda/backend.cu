@@ -37,6 +37,12 @@ class DeviceBackend final : public Backend {
     return make_triple_engine(device_, plan, concurrency);
   }
 
+  std::unique_ptr<ProductEngine> make_product(const SparseMatrix& matrix, uint32_t dimensions,
+                                              uint64_t room) override {
+    const OnGpu selected = device_->select();
+    return cuda::make_product(device_, matrix, dimensions, room);
+  }
+
   std::unique_ptr<SearchEngine> make_search(const Candidates& candidates) override {
     const OnGpu selected = device_->select();
     return cuda::make_search(device_, candidates);

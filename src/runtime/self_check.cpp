@@ -109,6 +109,37 @@ void check_skipgram(Backend& backend, SkipGramKind kind) {
   });
 }
 
+void check_product(Backend& backend, bool half) {
+  constexpr uint32_t kDimensions = 12;
+  // The first row is long enough to be cut into pieces.
+  std::vector<uint64_t> offsets{0};
+  for (uint32_t row = 0; row < kNodes; ++row) offsets.push_back(kNodes + 3 * row);
+  std::vector<uint32_t> columns;
+  while (columns.size() < offsets.back()) columns.push_back(some_node(columns.size()));
+  const std::vector<float> weights(columns.size(), 0.5F);
+  const SparseMatrix matrix{
+      .rows = kNodes,
+      .parts = {{offsets.data(), columns.data(), weights.data(), columns.size()}},
+      .diagonal = weights.data()};
+  std::vector<float> axes(size_t{kDimensions} * kDimensions);
+  for (size_t i = 0; i < axes.size(); ++i) axes[i] = static_cast<float>(mix_bits(i) % 7) - 3;
+  compare(backend, "sparse products", 0.002, [&](Backend& device) {
+    const auto from =
+        device.make_table(kNodes, kDimensions, {.seed = 1, .amplitude = 1, .half = half});
+    const auto to = device.make_table(kNodes, kDimensions, {.half = half});
+    const auto engine = device.make_product(matrix, kDimensions, UINT32_MAX);
+    engine->multiply_by(
+        {.multiplier = Multiplier::kPartsAndDiagonal, .table = from->view(), .unit_rows = true});
+    engine->finish_with(axes, 1);
+    std::vector<double> gram(size_t{kRowMultiple} * kRowMultiple);
+    engine->run(0, kNodes, {.table = to->view(), .gram = gram});
+    std::vector<float> found = values_of(*from, *to);
+    found.insert(found.end(), gram.end() - (kRowMultiple - kDimensions + 1) * size_t{kRowMultiple},
+                 gram.end());
+    return found;
+  });
+}
+
 void check_triples(Backend& backend, uint32_t norm, bool deterministic) {
   constexpr uint32_t kRelations = 3;
   constexpr uint32_t kDimensions = 12;

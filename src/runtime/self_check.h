@@ -20,6 +20,7 @@ struct SkipGramKind {
 };
 void check_skipgram(Backend& backend, SkipGramKind kind);
 
+void check_product(Backend& backend, bool half);
 void check_triples(Backend& backend, uint32_t norm, bool deterministic);
 void check_search(Backend& backend, Metric metric);
 
