@@ -1,12 +1,12 @@
 // Weisfeiler-Lehman subtree features. The roots of their counts are projected on their leading
-// singular vectors, found by randomised subspace iteration (Halko et al., 2011).
+// singular vectors, found by one round of the randomised factorisation.
 #include <Eigen/SparseCore>
 #include <algorithm>
 
 #include "base/buffer.h"
 #include "base/parallel.h"
-#include "linear/eigenpairs.h"
-#include "linear/matrix.h"
+#include "cpu/backend.h"
+#include "linear/factorise.h"
 #include "models/whole_graph/methods.h"
 #include "models/whole_graph/settings.h"
 
@@ -25,26 +25,17 @@ float weight_of(const Feature& feature) {
   return weight;
 }
 
-/// The same column space, by falling importance. Columns that are only rounding become zero.
-Matrix orthonormal(const Matrix& columns) {
-  const Eigenpairs gram = eigenpairs_of(Eigen::MatrixXf(product(transposed(columns), columns)));
-  const Eigen::ArrayXf values = gram.values;
-  const Eigen::VectorXf scales = (values > 3e-7F * values.maxCoeff()).select(values.rsqrt(), 0);
-  return product(columns, (gram.vectors * scales.asDiagonal()).rowwise().reverse());
+/// Its indices are signed, but never negative.
+SparseMatrix view_of(const Sparse& matrix, std::vector<uint64_t>& offsets) {
+  offsets.assign(matrix.outerIndexPtr(), matrix.outerIndexPtr() + matrix.rows() + 1);
+  return {.rows = static_cast<uint32_t>(matrix.rows()),
+          .parts = {{offsets.data(), reinterpret_cast<const uint32_t*>(matrix.innerIndexPtr()),
+                     matrix.valuePtr(), offsets.back()}}};
 }
 
-Matrix sparse_product(const Sparse& left, const Matrix& right, unsigned threads) {
-  Matrix result(left.rows(), right.cols());
-  parallel_for(threads, left.rows(), 256, [&](uint64_t begin, uint64_t end, unsigned) {
-    const auto first = static_cast<Eigen::Index>(begin);
-    const auto rows = static_cast<Eigen::Index>(end - begin);
-    result.middleRows(first, rows).noalias() = left.middleRows(first, rows) * right;
-  });
-  return result;
-}
-
-Matrix fit_projection(const GraphTask& task, const Vocabulary& vocabulary,
-                      std::span<const uint32_t> graphs) {
+/// The sample is too small to repay a GPU.
+Vectors fit_projection(const GraphTask& task, const Vocabulary& vocabulary,
+                       std::span<const uint32_t> graphs) {
   Colourer colourer(task.collection, task.options);
   std::vector<Eigen::Triplet<float>> entries;
   for (size_t i = 0; i < graphs.size(); ++i) {
@@ -55,13 +46,17 @@ Matrix fit_projection(const GraphTask& task, const Vocabulary& vocabulary,
   }
   Sparse counts(std::ssize(graphs), vocabulary.size());
   counts.setFromTriplets(entries.begin(), entries.end());
-  const Matrix projection = Matrix::NullaryExpr(
-      vocabulary.size(), task.options.dimensions, [](Eigen::Index row, Eigen::Index column) {
-        return unit_float(static_cast<uint32_t>(mix_bits((row << 16) + column + 1))) - 0.5F;
-      });
-  const unsigned threads = task.driver.threads();
-  const Matrix scores = orthonormal(sparse_product(counts, projection, threads));
-  return orthonormal(sparse_product(counts.transpose(), scores, threads));
+  const Sparse by_colour = counts.transpose();
+  const uint32_t width = task.options.dimensions;
+  const auto backend = cpu::make_backend(task.driver.threads());
+  const auto scores = backend->make_table(static_cast<uint32_t>(graphs.size()), width, {});
+  const NamedTable projection{"projection", names_of(vocabulary),
+                              backend->make_table(vocabulary.size(), width, {.amplitude = 1})};
+  std::array<std::vector<uint64_t>, 2> offsets;
+  factorise(*backend->make_product(view_of(counts, offsets[0]), width, 0),
+            *backend->make_product(view_of(by_colour, offsets[1]), width, 0), scores->view(),
+            projection.table->view(), {});
+  return projection.vectors();
 }
 
 }  // namespace
@@ -69,17 +64,16 @@ Matrix fit_projection(const GraphTask& task, const Vocabulary& vocabulary,
 GraphVectors embed_by_subtrees(const GraphTask& task) {
   const unsigned threads = task.driver.threads();
   const uint32_t width = task.options.dimensions;
-  const std::vector<uint32_t> sample = task.saved != nullptr
+  // A run that is resumed has finished, and must give out the vectors that it gave then.
+  const SavedModel* saved = task.saved != nullptr ? task.saved : task.driver.saved();
+  const std::vector<uint32_t> sample = saved != nullptr
                                            ? std::vector<uint32_t>()
                                            : fitting_sample(task.collection, task.options, threads);
-  const Vocabulary vocabulary = task.saved != nullptr
-                                    ? vocabulary_of(task.saved->names("names"))
+  const Vocabulary vocabulary = saved != nullptr
+                                    ? vocabulary_of(saved->names("names"))
                                     : shared_colours(task.collection, task.options, sample);
-  const Vectors projection =
-      task.saved != nullptr
-          ? task.saved->table("projection", task.saved->names("names"))
-          : Vectors(names_of(vocabulary), width,
-                    Array<float>::adopt(fit_projection(task, vocabulary, sample)));
+  const Vectors projection = saved != nullptr ? saved->table("projection", saved->names("names"))
+                                              : fit_projection(task, vocabulary, sample);
   if (projection.dimensions() != width)
     throw InputError("the saved model is damaged: its table has another width");
   const Array<float> axes = projection.values();
