@@ -29,6 +29,9 @@ Graph filter_edges(const Graph& graph, bool directed, unsigned threads,
 /// The graph itself, or with its direction set aside.
 Graph undirected(const Graph& graph, unsigned threads);
 
+/// A directed graph with every arc turned round.
+Graph reversed(const Graph& graph);
+
 /// Union-find.
 class Components {
  public:
