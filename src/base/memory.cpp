@@ -47,6 +47,10 @@ uint64_t available_memory() {
                    room_under(RLIMIT_DATA, "VmData:")});
 }
 
+bool belongs_on_disk(std::uint64_t bytes) {
+  return bytes > (8 << 20) && bytes > available_memory() / 2;
+}
+
 int open_unnamed_file() {
   std::string pattern = std::filesystem::temp_directory_path() / "warpwalk-XXXXXX";
   const int descriptor = mkostemp(pattern.data(), O_CLOEXEC);

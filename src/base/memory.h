@@ -10,6 +10,9 @@ namespace warpwalk {
 /// What this process may still take: the least that the system, its cgroup and its limits allow.
 std::uint64_t available_memory();
 
+/// Whether a copy of this size should be kept under TMPDIR, to leave the memory to the work itself.
+bool belongs_on_disk(std::uint64_t bytes);
+
 /// A descriptor for a new file under TMPDIR that has no name; negative, with errno set, on failure.
 int open_unnamed_file();
 

@@ -18,7 +18,8 @@
 namespace warpwalk {
 namespace {
 
-Seal model_seal() { return {"model", 1}; }
+/// Only a model that holds its vectors needs version 2, so earlier releases still open the others.
+Seal model_seal(bool holds_vectors = true) { return {"model", holds_vectors ? 2U : 1U}; }
 
 constexpr uint32_t kRowsPerPiece = 1 << 12;
 
@@ -68,12 +69,16 @@ TensorSource accumulators_tensor(const NamedTable& named) {
 
 }  // namespace
 
+void check_finite(std::span<const float> values) {
+  unsigned bad = 0;
+  for (const float value : values) bad |= std::abs(value) <= FLT_MAX ? 0 : 1;
+  if (bad != 0) throw Error("a trained value is no longer finite; lower --learning-rate");
+}
+
 Vectors NamedTable::vectors() const {
   return {rows, table->view().dimensions, [table = table](uint32_t first, std::span<float> values) {
             table->read_rows(first, values);
-            unsigned bad = 0;
-            for (const float value : values) bad |= std::abs(value) <= FLT_MAX ? 0 : 1;
-            if (bad != 0) throw Error("a trained value is no longer finite; lower --learning-rate");
+            check_finite(values);
           }};
 }
 
@@ -187,6 +192,15 @@ void check_checkpoint_output(const DriverOptions& options) {
   }
 }
 
+std::optional<std::string> settings_in_checkpoint(const DriverOptions& options) {
+  if (options.checkpoint.empty()) return std::nullopt;
+  check_checkpoint_output(options);
+  for (const std::string& path : {unfinished_path(options), options.checkpoint}) {
+    if (!is_blank(path)) return SafetensorsFile(path, Hold::kMap).text("settings");
+  }
+  return std::nullopt;
+}
+
 Checkpoint::Checkpoint(const DriverOptions& options, RunIdentity identity)
     : path_(options.checkpoint),
       unfinished_path_(unfinished_path(options)),
@@ -225,7 +239,8 @@ std::string Checkpoint::difference(const SavedModel& saved, bool compares_start)
   if (saved.text("fingerprint") != identity_.fingerprint)
     return "it was made from another graph, and --init would update it";
   const auto before = nlohmann::json::parse(saved.settings());
-  const auto now = nlohmann::json::parse(identity_.settings);
+  const auto now = nlohmann::json::parse(
+      identity_.earlier_settings.empty() ? identity_.settings : identity_.earlier_settings);
   for (const auto& [name, value] : now.items()) {
     // A setting that the file does not have is newer than the file.
     if (!before.contains(name) || before[name] == value || (name == "init" && !compares_start))
@@ -261,7 +276,8 @@ void Checkpoint::save(const std::vector<NamedTable>& tables, std::vector<TensorS
                    {"steps", fmt::to_string(position.steps)}});
   if (position.period_open) metadata["period_open"] = "true";
   Output output(position.finished() ? path_ : unfinished_path_);
-  write_safetensors(output, std::move(tensors), std::move(metadata), model_seal());
+  const Seal seal = model_seal(std::ranges::count(tensors, "vectors", &TensorSource::name) > 0);
+  write_safetensors(output, std::move(tensors), std::move(metadata), seal);
   output.commit();
   if (position.finished() && unfinished_path_ != path_) std::filesystem::remove(unfinished_path_);
 }

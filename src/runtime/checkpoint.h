@@ -24,6 +24,8 @@ struct RunIdentity {
   ModelKind model;
   std::string settings;     ///< A JSON object.
   std::string fingerprint;  ///< Of the input.
+  /// For a run that starts again over a file of an earlier release: that release's `settings`.
+  std::string earlier_settings;
 };
 
 struct NamedTable {
@@ -34,6 +36,9 @@ struct NamedTable {
   /// Reading them throws Error if a value is not finite.
   Vectors vectors() const;
 };
+
+/// Throws Error, with the advice for a run that has diverged.
+void check_finite(std::span<const float> values);
 
 /// These two work a bounded piece at a time. `edit` gets each row's number, values and accumulator.
 void copy_rows(const Vectors& from, Table& to);
@@ -62,6 +67,9 @@ class SavedModel : public SafetensorsFile {
   Vectors table(const std::string& name, const Names& rows) const;
   Array<float> accumulators(const std::string& name, uint32_t rows) const;
 };
+
+/// The settings, as a JSON object, of the model that this run would resume or replace, if any.
+std::optional<std::string> settings_in_checkpoint(const DriverOptions& options);
 
 /// One run's claim on its checkpoint file.
 class Checkpoint {

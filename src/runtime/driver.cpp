@@ -135,13 +135,15 @@ void check_options(const DriverOptions& options) {
 
 Driver::Driver(const DriverOptions& options, ModelKind model, const std::string& settings,
                const std::function<std::string()>& fingerprint, DeviceJob work,
-               const Monitor& monitor)
+               const Monitor& monitor, const std::string& earlier_settings)
     : options_(with_defaults(options)), monitor_(monitor) {
   check_options(options);
   if (!options.checkpoint.empty()) {
+    const std::string own = driver_settings(options);
     checkpoint_.emplace(
         options,
-        RunIdentity{model, merge_settings(settings, driver_settings(options)), fingerprint()});
+        RunIdentity{model, merge_settings(settings, own), fingerprint(),
+                    earlier_settings.empty() ? "" : merge_settings(earlier_settings, own)});
   }
   stats_.seed = saved() != nullptr ? saved()->position().seed
                 : options.seed     ? *options.seed

@@ -36,9 +36,11 @@ struct Job {
 class Driver {
  public:
   /// Checks the options and the checkpoint, then chooses the device. `fingerprint` is called only
-  /// if there is a checkpoint, because it reads the whole input.
+  /// if there is a checkpoint, because it reads the whole input. RunIdentity explains
+  /// `earlier_settings`.
   Driver(const DriverOptions& options, ModelKind model, const std::string& settings,
-         const std::function<std::string()>& fingerprint, DeviceJob work, const Monitor& monitor);
+         const std::function<std::string()>& fingerprint, DeviceJob work, const Monitor& monitor,
+         const std::string& earlier_settings = "");
 
   const DriverOptions& options() const { return options_; }
   const Monitor& monitor() const { return monitor_; }

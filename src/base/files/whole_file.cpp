@@ -54,8 +54,7 @@ Array<char> map_file(const std::string& path) {
 Array<char> copy_file(const std::string& path) {
   constexpr uint64_t kPieceBytes = 8 << 20;
   const PlainFile file(path);
-  Buffer<char> bytes(file.size(),
-                     file.size() > kPieceBytes && file.size() > available_memory() / 2);
+  Buffer<char> bytes(file.size(), belongs_on_disk(file.size()));
   const auto read_piece = [&](uint64_t at, uint64_t end, unsigned) {
     while (at < end) {
       const ssize_t got = pread(file.descriptor(), &bytes[at], end - at, static_cast<off_t>(at));
