@@ -16,6 +16,7 @@ struct GraphSize {
   std::uint64_t arcs = 0;  ///< Twice the edges, if it is undirected.
   std::uint64_t name_bytes = 0;
   bool weighted = false;
+  bool directed = false;
 
   static GraphSize of(const Graph& graph);
 };
@@ -35,6 +36,7 @@ struct MemoryPlan {
   std::uint32_t cached_rows = 0;
   std::uint64_t batch_tokens = 0;  ///< The most that a GPU takes at once.
   bool deterministic = false;
+  std::uint64_t product_room = 0;  ///< What refinement and the spectral start take of a GPU.
 
   std::uint64_t host_bytes() const;
   std::uint64_t device_bytes() const;

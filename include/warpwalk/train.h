@@ -11,24 +11,31 @@
 #pragma GCC visibility push(default)
 namespace warpwalk {
 
-/// DeepWalk, or node2vec where p or q is not 1. docs/method.md explains the constants.
+/// DeepWalk, or node2vec where p or q is not 1, and then refinement. docs/method.md explains the
+/// constants, and what holds for an option that is not set.
 struct TrainOptions : WalkOptions {
   std::uint32_t dimensions = 128;
   std::uint32_t window_size = 10;
   std::uint32_t negatives = 5;
   std::uint32_t epochs = 1;  ///< Each takes new walks.
-  double learning_rate = 0.08;
-  double weight_decay = 0.016;
-  /// A node's vector is its input row plus this much of its context row.
+  std::optional<double> learning_rate;
+  std::optional<double> weight_decay;
+  /// Before refinement, a node's vector is its input row plus this much of its context row.
   std::optional<double> context_share;
   std::string precision = "fp32";  ///< Or "fp16", which halves the tables.
   std::string device_memory;       ///< A cap such as "8G". Rows that do not fit stay on the host.
   /// How new nodes start under `init`: mean, max or sum.
   std::optional<std::string> aggregate;
+  /// Whether the vectors are averaged over each node's neighbours, and whitened. Unless it is set,
+  /// they are on a graph, except where `init` names vectors that were not.
+  std::optional<bool> refine;
+  bool fast = false;  ///< A spectral start, and then one short walk from each node.
 };
 
 struct Model {
-  Vectors vectors;  ///< Zero for a node with no edge.
+  /// Zero for a node with no edge. Refined vectors are worked out as they are read, so to read
+  /// them many times, keep their `values()`.
+  Vectors vectors;
   /// `inputs[a] . contexts[b] + log(visits[b])` ranks the nodes b that a is likely to link to.
   Vectors inputs;
   Vectors contexts;

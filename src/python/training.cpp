@@ -37,7 +37,7 @@ void bind_skipgram(nb::module_& module) {
               const InArray<uint64_t>& visits) {
              new (self) Model{vectors, inputs, contexts, from_numpy(visits)};
            })
-      .def_ro("vectors", &Model::vectors)
+      .def_rw("vectors", &Model::vectors)
       .def_ro("inputs", &Model::inputs)
       .def_ro("contexts", &Model::contexts)
       .def("visits",
@@ -63,13 +63,15 @@ void bind_skipgram(nb::module_& module) {
         });
       },
       "graph"_a.none(), "walks"_a, "options"_a, "observer"_a.none());
-  module.def("plan_memory", [](uint64_t nodes, uint64_t arcs, bool weighted, uint64_t host_bytes,
-                               uint64_t device_bytes, const std::string& json) {
-    TrainOptions options;
-    set_options(fields_of(options), json);
-    return to_json(plan_memory({nodes, arcs, nodes * std::to_string(nodes).size(), weighted},
-                               options, host_bytes, device_bytes));
-  });
+  module.def(
+      "plan_memory", [](uint64_t nodes, uint64_t arcs, bool weighted, bool directed,
+                        uint64_t host_bytes, uint64_t device_bytes, const std::string& json) {
+        TrainOptions options;
+        set_options(fields_of(options), json);
+        return to_json(
+            plan_memory({nodes, arcs, nodes * std::to_string(nodes).size(), weighted, directed},
+                        options, host_bytes, device_bytes));
+      });
   module.def("walks", walks_of, "graph"_a, "options"_a, "observer"_a.none());
 }
 

@@ -19,6 +19,8 @@ constexpr uint64_t kHostBytesPerNode = 8 + 8 + 4 + 16;
 constexpr uint64_t kDeviceBytesPerNode = 8 + 4;
 /// Per node, where the tables lie on the GPU: what its record holds beside the offset.
 constexpr uint64_t kRecordBytes = 12;
+/// Per node, for refinement: the scale of its row, and its place on the diagonal.
+constexpr uint64_t kMatrixBytesPerNode = 8 + 4;
 /// A token in two batches of 8 bytes each, and in a padded walk.
 constexpr uint64_t kBytesPerBatchToken = 20;
 /// Beside a held gradient: its mean square, and its key with room to sort it.
@@ -50,8 +52,8 @@ uint64_t graph_bytes(const GraphSize& size) {
 }
 uint64_t name_bytes(const GraphSize& size) { return size.name_bytes + 8 * size.nodes; }
 
-MemoryPlan plan_within(const GraphSize& size, const TrainSettings& options, uint64_t host_limit,
-                       uint64_t device_limit, unsigned threads, bool deterministic) {
+MemoryPlan plan_training(const GraphSize& size, const TrainSettings& options, uint64_t host_limit,
+                         uint64_t device_limit, unsigned threads, bool deterministic) {
   const uint64_t gpu = device_limit > 0 ? 1 : 0;
   const uint64_t stride = round_up(options.dimensions, kRowMultiple);
   const uint64_t row_pair = 2 * stride * (options.in_halves() ? 2 : 4);
@@ -97,10 +99,41 @@ MemoryPlan plan_within(const GraphSize& size, const TrainSettings& options, uint
   return plan;
 }
 
+/// Refinement comes last, and never decides where the tables lie. On a GPU it adds at most a
+/// quarter to what training takes; what does not fit in that lies in pinned host memory.
+void add_refinement(MemoryPlan& plan, const GraphSize& size, uint64_t stride, unsigned threads) {
+  const uint64_t parts = size.directed ? 2 : 1;
+  const uint64_t square = stride * stride * sizeof(double);
+  const uint64_t matrix = kMatrixBytesPerNode * size.nodes;
+  const uint64_t work = parts * size.arcs + sizeof(float) * size.nodes;
+  uint64_t host = matrix + (parts - 1) * graph_bytes(size) + 4 * square;
+  if (plan.device_limit == 0) {
+    host += work + threads * square;
+  } else {
+    // Its blocks of rows take half of the room, and so it asks for twice their size.
+    const uint64_t blocks =
+        std::min(2 * sizeof(float) * stride * size.nodes, kMostBlockBytes) + 4 * square;
+    const uint64_t wanted = std::max(matrix + parts * graph_bytes(size) + work, blocks) + blocks;
+    const uint64_t taken = std::min(plan.device_bytes(), plan.device_limit);
+    plan.product_room = std::min({wanted, plan.device_limit - taken, taken / 4});
+    if (plan.product_room < wanted) host += wanted;
+  }
+  plan.items.push_back({"refinement", host, plan.product_room});
+}
+
+MemoryPlan plan_within(const GraphSize& size, const TrainSettings& options, uint64_t host_limit,
+                       uint64_t device_limit, unsigned threads, bool deterministic) {
+  MemoryPlan plan = plan_training(size, options, host_limit, device_limit, threads, deterministic);
+  if (options.refine || options.fast)
+    add_refinement(plan, size, round_up(options.dimensions, kRowMultiple), threads);
+  return plan;
+}
+
 }  // namespace
 
 GraphSize GraphSize::of(const Graph& graph) {
-  return {graph.nodes(), graph.targets.size(), graph.names.bytes().size(), graph.weighted()};
+  return {graph.nodes(), graph.targets.size(), graph.names.bytes().size(), graph.weighted(),
+          graph.directed};
 }
 
 uint64_t MemoryPlan::host_bytes() const {
@@ -137,6 +170,9 @@ void check_fits(const MemoryPlan& plan, const GraphSize& size, const TrainSettin
   };
   std::vector<std::string> remedies;
   if (plan.device_limit > 0 && fits(options, 0)) remedies.emplace_back("--device cpu");
+  TrainSettings plain = options;
+  plain.refine = false;
+  if (fits(plain, plan.device_limit)) remedies.emplace_back("--no-refine");
   for (const Precision precision : {Precision::kSingle, Precision::kHalf}) {
     if (options.in_halves() && precision != options.precision) continue;
     TrainSettings smaller = options;

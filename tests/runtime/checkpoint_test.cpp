@@ -45,7 +45,7 @@ TEST_F(CheckpointTest, DamageIsRefused) {
 }
 
 TEST_F(CheckpointTest, ANewerFormatIsRefused) {
-  unfinished[unfinished.find("\"format_version\":\"1\"") + 18] = '9';
+  unfinished[unfinished.find("\"format_version\":\"2\"") + 18] = '9';
   EXPECT_THAT(resume(unfinished), HasSubstr("version 9 is newer"));
 }
 

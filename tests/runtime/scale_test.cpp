@@ -66,7 +66,25 @@ TEST(MemoryPlan, ARefusalNamesWhatWouldFit) {
   const GraphSize size{10'000'000, 200'000'000, 70'000'000};
   const MemoryPlan plan = plan_memory(size, {}, 8'000'000'000, 0);
   EXPECT_REFUSED(check_fits(plan, size, resolve(TrainOptions()), 1),
-                 "it would fit with --dimensions 80, or with --precision fp16");
+                 "it would fit with --dimensions 64, or with --precision fp16");
+  const uint64_t plain = plan_memory(size, {.refine = false}, UINT64_MAX, 0).host_bytes();
+  EXPECT_REFUSED(check_fits(plan_memory(size, {}, plain, 0), size, resolve(TrainOptions()), 1),
+                 "it would fit with --no-refine");
+}
+
+TEST(MemoryPlan, RefinementAddsAtMostAQuarterAndMovesNoTable) {
+  for (const uint64_t degree : {4, 20, 1000}) {
+    const GraphSize size{1'000'000, degree * 1'000'000, 7'000'000};
+    for (const uint64_t card : {0UL, 1'200'000'000UL, 1'400'000'000UL, 80'000'000'000UL}) {
+      const MemoryPlan plain = plan_memory(size, {.refine = false}, UINT64_MAX, card);
+      const MemoryPlan refined = plan_memory(size, {}, UINT64_MAX, card);
+      EXPECT_EQ(std::pair(refined.fits(), refined.cached_rows),
+                std::pair(plain.fits(), plain.cached_rows));
+      EXPECT_GT(refined.host_bytes(), plain.host_bytes());
+      const auto bytes = card == 0 ? &MemoryPlan::host_bytes : &MemoryPlan::device_bytes;
+      EXPECT_LE((refined.*bytes)(), (plain.*bytes)() * 5 / 4);
+    }
+  }
 }
 
 TEST(MemoryPlan, ABillionEdgesFitOneCardInHalves) {

@@ -172,6 +172,13 @@ Fields fields_of(WalkOptions& options) {
 Fields fields_of(TrainOptions& options) {
   return fields_of(static_cast<WalkOptions&>(options)) +
          Fields{
+             {"fast", &options.fast,
+              "Start from a spectral embedding, and take one walk of 20 nodes from each node"},
+             {.name = "refine",
+              .value = &options.refine,
+              .help = "Whether to average vectors over neighbours and whiten them; by default, yes "
+                      "on a graph",
+              .opposite = "--no-refine"},
              dimensions_field(options.dimensions),
              {"window_size", &options.window_size, "The greatest distance between a pair in a walk",
               1, kMaxWindow},
@@ -179,12 +186,14 @@ Fields fields_of(TrainOptions& options) {
              also_called("--iter",
                          {"epochs", &options.epochs, "Passes, each with new walks", 0, 1e6}),
              {"learning_rate", &options.learning_rate,
-              "Adagrad's rate at the start; it falls to zero", 1e-6, 1},
-             {"weight_decay", &options.weight_decay, "How strongly vectors are pulled towards zero",
+              "Adagrad's rate at the start; by default 0.08 at 128 dimensions, and more at fewer",
+              1e-6, 1},
+             {"weight_decay", &options.weight_decay,
+              "How strongly rows are pulled towards zero; by default 0.016 at 128 dimensions", 0,
+              1},
+             {"context_share", &options.context_share,
+              "How much of its context row a vector takes; by default 0.25, or 0 if it is refined",
               0, 1},
-             usually(TrainSettings().context_share,
-                     {"context_share", &options.context_share,
-                      "How much of a node's context row its vector takes", 0, 1}),
              {.name = "precision",
               .value = &options.precision,
               .help = "How the tables are stored",

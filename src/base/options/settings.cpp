@@ -1,5 +1,8 @@
 #include "base/options/settings.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "warpwalk/memory.h"
 #include "warpwalk/options.h"
 
@@ -14,19 +17,39 @@ WalkSettings resolve(const WalkOptions& options) {
           .q = options.q.value_or(usual.q)};
 }
 
-TrainSettings resolve(const TrainOptions& options) {
-  validate(options);
+TrainOptions settled(TrainOptions options) {
+  constexpr WalkSettings kFastWalks{.walk_length = 20, .num_walks = 1};
+  const WalkSettings walks = options.fast ? kFastWalks : WalkSettings();
+  options.walk_length = options.walk_length.value_or(walks.walk_length);
+  options.num_walks = options.num_walks.value_or(walks.num_walks);
+  // Narrow rows need far longer steps to untangle: see "Defaults" in docs/method.md.
+  const double narrowness = 128.0 / options.dimensions;
+  options.learning_rate = options.learning_rate.value_or(
+      std::min(kUsualLearningRate * std::pow(narrowness, 0.75), 1.0));
+  options.weight_decay = options.weight_decay.value_or(
+      kUsualWeightDecay * std::sqrt(std::min(narrowness, 1 / narrowness)));
+  options.refine = options.refine.value_or(true);
+  options.context_share =
+      options.context_share.value_or(*options.refine ? 0 : kUnrefinedContextShare);
+  return with_defaults(options);
+}
+
+TrainSettings resolve(const TrainOptions& given) {
+  validate(given);
+  const TrainOptions options = settled(given);
   TrainSettings settings{resolve(static_cast<const WalkOptions&>(options))};
   settings.dimensions = options.dimensions;
   settings.window_size = options.window_size;
   settings.negatives = options.negatives;
   settings.epochs = options.epochs;
-  settings.learning_rate = options.learning_rate;
-  settings.weight_decay = options.weight_decay;
+  settings.learning_rate = *options.learning_rate;
+  settings.weight_decay = *options.weight_decay;
   settings.precision = choice_named<Precision>(options.precision);
-  if (options.context_share) settings.context_share = *options.context_share;
+  settings.context_share = *options.context_share;
+  settings.refine = *options.refine;
+  settings.fast = options.fast;
   if (!options.device_memory.empty()) settings.device_memory = parse_size(options.device_memory);
-  if (options.aggregate) settings.aggregate = choice_named<Aggregate>(*options.aggregate);
+  settings.aggregate = choice_named<Aggregate>(*options.aggregate);
   return settings;
 }
 

@@ -26,7 +26,10 @@ struct WalkSettings {
   bool second_order() const { return p != 1 || q != 1; }
 };
 
-/// The members that have no default here take theirs from TrainOptions.
+/// These suit 128 dimensions, and were the defaults for any number in release 0.1.0.
+inline constexpr double kUsualLearningRate = 0.08;
+inline constexpr double kUsualWeightDecay = 0.016;
+inline constexpr double kUnrefinedContextShare = 0.25;
 struct TrainSettings : WalkSettings {
   std::uint32_t dimensions;
   std::uint32_t window_size;
@@ -34,10 +37,12 @@ struct TrainSettings : WalkSettings {
   std::uint32_t epochs;
   double learning_rate;
   double weight_decay;
-  double context_share = 0.25;
+  double context_share;
   Precision precision;
   std::uint64_t device_memory = UINT64_MAX;
   Aggregate aggregate = Aggregate::kMean;
+  bool refine;
+  bool fast;
 
   bool in_halves() const { return precision == Precision::kHalf; }
 };
@@ -57,6 +62,9 @@ struct CollectionSettings {
 WalkSettings resolve(const WalkOptions& options);
 TrainSettings resolve(const TrainOptions& options);
 CollectionSettings resolve(const CollectionOptions& options);
+
+/// The options with every default filled in that they alone decide.
+TrainOptions settled(TrainOptions options);
 
 CollectionOptions options_of(const CollectionSettings& settings);
 

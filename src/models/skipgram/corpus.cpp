@@ -12,6 +12,7 @@
 #include "base/options/settings.h"
 #include "base/parallel.h"
 #include "io/text/name_batch.h"
+#include "models/skipgram/defaults.h"
 #include "models/skipgram/warm_start.h"
 #include "warpwalk/options.h"
 
@@ -149,17 +150,20 @@ Model train(const WalkCorpus& corpus, const Graph* graph, const TrainOptions& gi
   const WalkCorpus::Spool& spool = corpus.spool();
   if (graph != nullptr && graph->nodes() != spool.names.size())
     throw InputError("the walks were not read with this graph's names");
+  const CheckpointDefaults defaults(driver_options);
+  TrainOptions asked = defaults.options(given);
+  asked.refine = false;
   std::optional<WarmStart> warm;
-  if (!driver_options.init.empty()) warm.emplace(spool.names, given, driver_options, monitor);
-  const TrainOptions asked = warm ? warm->options() : given;
+  if (!driver_options.init.empty())
+    asked = warm.emplace(spool.names, asked, driver_options, monitor).options();
   const TrainSettings options = resolve(asked);
   const GraphSize size{spool.names.size(), 0, spool.names.bytes().size()};
   Driver driver(
-      driver_options, ModelKind::kSkipGram, skipgram_settings(asked),
+      driver_options, ModelKind::kSkipGram, defaults.settings(asked),
       [&] { return spool.checksum.hex(); },
       skipgram_job(size, options, driver_options,
                    static_cast<double>(spool.tokens) * options.epochs),
-      monitor);
+      monitor, defaults.earlier_settings(asked));
   SkipGramModel model(driver, spool.names, options, size);
   model.make_tables(spool.visits);
   if (warm) warm->apply(model, graph);

@@ -9,6 +9,8 @@
 #include "base/options/settings.h"
 #include "base/parallel.h"
 #include "io/graphs/binary_graph.h"
+#include "models/skipgram/defaults.h"
+#include "models/skipgram/spectral_start.h"
 #include "models/skipgram/warm_start.h"
 #include "runtime/device.h"
 #include "runtime/memory_plan.h"
@@ -69,10 +71,48 @@ std::vector<uint32_t> starts_near(const Graph& graph, const std::vector<uint32_t
   return starts;
 }
 
+/// At most: dead ends cut some of them off.
+double tokens_of(const Graph& graph, const TrainSettings& options) {
+  return static_cast<double>(graph.nodes()) * options.num_walks * options.epochs *
+         options.walk_length;
+}
+
+uint32_t rounds_for(const Graph& graph, const TrainSettings& options, const DriverOptions& driver) {
+  return driver.init.empty()
+             ? start_rounds(GraphSize::of(graph), options, tokens_of(graph, options))
+             : 0;
+}
+
 DeviceJob job_for(const Graph& graph, const TrainSettings& options, const DriverOptions& driver) {
-  const double tokens =
-      static_cast<double>(graph.nodes()) * options.num_walks * options.epochs * options.walk_length;
-  return with_walks(skipgram_job(GraphSize::of(graph), options, driver, tokens), options, tokens);
+  const double tokens = tokens_of(graph, options);
+  DeviceJob job = skipgram_job(GraphSize::of(graph), options, driver, tokens);
+  job.core_seconds +=
+      product_seconds(GraphSize::of(graph), options, rounds_for(graph, options, driver));
+  return with_walks(std::move(job), options, tokens);
+}
+
+/// A run that has finished gives out its saved vectors, whichever device it is now on.
+OldSpace space_of_finished(const SavedModel& saved, const Names& names) {
+  const Refined refined = refined_of(saved, names);
+  return {refined.whitening,
+          std::make_shared<KeptVectors>(
+              std::vector(names.size(), true), refined.vectors.dimensions(),
+              [&](uint32_t node, std::span<float> row) { refined.vectors.read(node, row); })};
+}
+
+/// Gives the tables their spectral start, if they take one, and sets refinement up.
+void use_neighbourhoods(SkipGramModel& model, const Graph& graph, const TrainSettings& options,
+                        Driver& driver, const WarmStart* warm) {
+  const SavedModel* saved = driver.saved();
+  const uint32_t rounds = saved == nullptr ? rounds_for(graph, options, driver.options()) : 0;
+  if (rounds == 0 && !options.refine) return;
+  const auto neighbourhoods = model.neighbourhoods_of(graph);
+  driver.record("start_rounds", rounds);
+  if (rounds > 0) start_spectrally(model, *neighbourhoods, rounds, options.fast, driver.monitor());
+  if (!options.refine) return;
+  if (saved != nullptr && saved->position().finished())
+    return model.refine_over(neighbourhoods, space_of_finished(*saved, graph.names));
+  model.refine_over(neighbourhoods, warm != nullptr ? warm->old_space(graph) : OldSpace());
 }
 
 }  // namespace
@@ -80,7 +120,7 @@ DeviceJob job_for(const Graph& graph, const TrainSettings& options, const Driver
 MemoryPlan plan_memory(const Graph& graph, const TrainOptions& given, const DriverOptions& driver,
                        const Monitor& monitor) {
   check_options(given, driver, WalkOrigin::kGraph);
-  const TrainSettings options = resolve(given);
+  const TrainSettings options = resolve(with_walks_for(graph, given, driver.threads, monitor));
   return plan_on(*choose_backend(driver, job_for(graph, options, driver), monitor),
                  GraphSize::of(graph), options, driver);
 }
@@ -95,20 +135,26 @@ Model train_with_settings(const Graph& graph, const TrainOptions& given,
                           const Monitor& monitor) {
   check_options(given, driver_options, WalkOrigin::kGraph);
   if (graph.targets.empty()) throw InputError("the graph has no edge to train on");
+  const CheckpointDefaults defaults(driver_options);
+  TrainOptions asked = defaults.options(given);
   std::optional<WarmStart> warm;
-  if (!driver_options.init.empty()) warm.emplace(graph.names, given, driver_options, monitor);
-  const TrainOptions asked = warm ? warm->options() : given;
+  if (!driver_options.init.empty())
+    asked = warm.emplace(graph.names, asked, driver_options, monitor).options();
+  const std::string earlier_settings = defaults.earlier_settings(asked);
+  asked = with_walks_for(graph, asked, driver_options.threads, monitor);
   const TrainSettings options = resolve(asked);
   const double walks = static_cast<double>(graph.nodes()) * options.num_walks * options.epochs;
   if (walks > 1e15) throw InputError("--num-walks times --epochs is too large for this graph");
   Driver driver(
-      driver_options, ModelKind::kSkipGram, merge_settings(skipgram_settings(asked), own_settings),
-      [&] { return fingerprint(graph); }, job_for(graph, options, driver_options), monitor);
+      driver_options, ModelKind::kSkipGram, merge_settings(defaults.settings(asked), own_settings),
+      [&] { return fingerprint(graph); }, job_for(graph, options, driver_options), monitor,
+      earlier_settings);
   SkipGramModel model(driver, graph.names, options, GraphSize::of(graph));
   const WalkSource source(driver.backend(), graph, options, driver.seed(), driver.threads());
   const std::vector<bool> has_edge = nodes_with_edges(graph);
   model.make_tables(count_visits(driver, graph, source.engine(), has_edge, model.batch_tokens()));
   if (warm) warm->apply(model, &graph);
+  use_neighbourhoods(model, graph, options, driver, warm ? &*warm : nullptr);
 
   Job job;
   job.steps = static_cast<uint64_t>(walks);

@@ -53,6 +53,10 @@ void check_options(const TrainOptions& options, const DriverOptions& driver, Wal
   if (!options.device_memory.empty() && driver.device == "cpu")
     throw InputError("--device-memory has no use with --device cpu");
   if (options.aggregate && driver.init.empty()) throw InputError("--aggregate needs --init");
+  if (walks == WalkOrigin::kCorpus && (options.fast || options.refine == true)) {
+    throw InputError(fmt::format("{} has no use with --walks, which trains on those walks alone",
+                                 options.fast ? "--fast" : "--refine"));
+  }
   WalkOptions walking = options;
   for (const Field& field : fields_of(walking)) {
     if (walks == WalkOrigin::kCorpus && !field.text().empty())
@@ -91,6 +95,22 @@ void SkipGramModel::make_tables(std::vector<uint64_t> counted) {
   inputs = driver_.make_table("inputs", contexts.rows, options_.dimensions, start);
 }
 
+std::shared_ptr<const Neighbourhoods> SkipGramModel::neighbourhoods_of(const Graph& graph) const {
+  return std::make_shared<Neighbourhoods>(driver_.backend(), graph, options_.dimensions,
+                                          memory_.product_room, driver_.threads());
+}
+
+void SkipGramModel::refine_over(std::shared_ptr<const Neighbourhoods> graph, OldSpace old) {
+  neighbourhoods_ = std::move(graph);
+  old_space_ = std::move(old);
+}
+
+const Refined& SkipGramModel::refined() {
+  if (!refined_)
+    refined_ = refine(neighbourhoods_, inputs, contexts, options_.context_share, old_space_);
+  return *refined_;
+}
+
 SkipGramEngine& SkipGramModel::start(Tiling tiling) {
   offsets_ = Buffer<float>(visits.size());
   const std::span<float> weights = offsets_.span();
@@ -121,17 +141,33 @@ Model SkipGramModel::train(Job job) && {
   job.unit = "tokens";
   job.learning_rate = options_.learning_rate;
   job.finish = [&] { return engine_->finish(); };
+  job.advance = [&, advance = std::move(job.advance)](uint64_t first, uint32_t count,
+                                                      RateRamp rate) {
+    refined_.reset();
+    return advance(first, count, rate);
+  };
   job.tables = {inputs, contexts};
   job.describe = [&](std::vector<TensorSource>& tensors, Metadata& metadata) {
     add_names(tensors, "names", inputs.rows);
     tensors.push_back(TensorSource::of<uint64_t>("visits", visits));
     metadata["context_share"] = fmt::to_string(options_.context_share);
+    if (neighbourhoods_) add_refined(tensors, refined(), driver_.threads());
   };
   RunStats stats = driver_.run(job);
   Model model = assemble(inputs.vectors(), contexts.vectors(),
                          Array<uint64_t>::adopt(std::move(visits)), options_.context_share);
+  if (neighbourhoods_) {
+    const Phase phase(driver_.monitor(), "refining");
+    const Stopwatch watch;
+    model.vectors = refined().vectors;
+    stats.seconds.emplace_back("refine", watch.seconds());
+  }
   model.stats = std::move(stats);
   return model;
+}
+
+double training_seconds(const TrainSettings& options, double tokens) {
+  return tokens * (40e-9 + 1e-9 * options.dimensions);
 }
 
 DeviceJob skipgram_job(const GraphSize& size, const TrainSettings& options,
@@ -141,16 +177,12 @@ DeviceJob skipgram_job(const GraphSize& size, const TrainSettings& options,
     const MemoryPlan plan = plan_on(backend, size, options, driver);
     if (!plan.fits()) return kDoesNotFit;
     check_skipgram(backend, {options.dimensions, half, driver.deterministic, plan.cached_rows > 0});
+    if (options.refine || options.fast) check_product(backend, half);
     // An H100's bus takes 57 ns for a token with rows of 512 bytes: see docs/benchmarks.md.
     const double row_bytes = std::max(options.dimensions * (half ? 2 : 4), 128U);
     return plan.cached_rows > 0 ? tokens * 57e-9 * row_bytes / 512 : 0;
   };
-  return {tokens * (40e-9 + 1e-9 * options.dimensions), try_gpu};
-}
-
-std::string skipgram_settings(TrainOptions options) {
-  options.device_memory.clear();
-  return settings_of(with_defaults(options));
+  return {training_seconds(options, tokens), try_gpu};
 }
 
 Model model_of(const SavedModel& saved) {
@@ -172,7 +204,10 @@ Model load_model(const std::string& path, const Monitor& monitor) {
   const Phase phase = reading(monitor, path);
   if (std::filesystem::exists(path) && !is_saved_model(path))
     throw InputError(path + ": this is not a saved model, which `train --checkpoint FILE` writes");
-  return model_of(SavedModel(path, ModelKind::kSkipGram, Hold::kCopy));
+  const SavedModel saved(path, ModelKind::kSkipGram, Hold::kCopy);
+  Model model = model_of(saved);
+  if (is_refined(saved)) model.vectors = refined_of(saved, model.inputs.names()).vectors;
+  return model;
 }
 
 }  // namespace warpwalk

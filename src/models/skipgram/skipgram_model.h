@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/options/settings.h"
+#include "models/skipgram/refinement.h"
 #include "runtime/driver.h"
 #include "warpwalk/memory.h"
 
@@ -28,27 +29,37 @@ class SkipGramModel {
   }
   /// Comes after the pilot pass, which then has the device's memory to itself.
   void make_tables(std::vector<uint64_t> counted);
+  /// The graph as a matrix, within the memory that the plan gives it.
+  std::shared_ptr<const Neighbourhoods> neighbourhoods_of(const Graph& graph) const;
+  /// Makes the model's vectors, and those of each checkpoint, refined ones.
+  void refine_over(std::shared_ptr<const Neighbourhoods> graph, OldSpace old);
   /// Makes the engine from the visits as they are now.
   SkipGramEngine& start(Tiling tiling);
   /// Completes the job, runs it, and gives up the model.
   Model train(Job job) &&;
 
  private:
+  const Refined& refined();
+
   Driver& driver_;
   TrainSettings options_;
   MemoryPlan memory_;
   Buffer<AliasSlot> noise_;
   Buffer<float> offsets_;
   std::unique_ptr<SkipGramEngine> engine_;
+  std::shared_ptr<const Neighbourhoods> neighbourhoods_;
+  OldSpace old_space_;
+  std::optional<Refined> refined_;  ///< Of the tables as they are now.
 };
+
+/// Roughly what it costs one CPU core.
+double training_seconds(const TrainSettings& options, double tokens);
 
 /// Training on `tokens` tokens.
 DeviceJob skipgram_job(const GraphSize& size, const TrainSettings& options,
                        const DriverOptions& driver, double tokens);
 
-/// The settings that decide the result.
-std::string skipgram_settings(TrainOptions options);
-
+/// With the vectors as they are before any refinement.
 Model model_of(const SavedModel& saved);
 
 }  // namespace warpwalk

@@ -81,10 +81,14 @@ class NewNodes {
   std::vector<uint32_t> order_;
 };
 
-std::optional<SavedModel> open_if_model(const std::string& path, const Monitor& monitor) {
+/// Empty unless the run can go on from the file's tables.
+std::optional<SavedModel> open_tables(const std::string& path, const TrainOptions& options,
+                                      const Monitor& monitor) {
   const Phase phase(monitor, "reading");
   if (!is_saved_model(path)) return std::nullopt;
-  return SavedModel(path, ModelKind::kSkipGram, Hold::kMap);
+  SavedModel saved(path, ModelKind::kSkipGram, Hold::kMap);
+  if (is_refined(saved) && options.refine == false) return std::nullopt;
+  return saved;
 }
 
 Model model_of_vectors(const Vectors& vectors) { return {.vectors = vectors, .inputs = vectors}; }
@@ -102,11 +106,18 @@ WarmStart::WarmStart(const Names& names, const TrainOptions& options, const Driv
                      const Monitor& monitor)
     : options_(options),
       freeze_(driver.freeze),
-      saved_(open_if_model(driver.init, monitor)),
+      saved_(open_tables(driver.init, options, monitor)),
       old_(saved_ ? model_of(*saved_)
                   : model_of_vectors(read_vectors(driver.init, driver.threads, monitor))),
       rows_(names, old_.vectors, driver.init, monitor) {
   check_width(old_.vectors, options.dimensions, driver.init);
+  if (saved_ && is_refined(*saved_)) refined_ = refined_of(*saved_, old_.inputs.names());
+  if (options.refine == true && !refined_) {
+    throw InputError(fmt::format(
+        "--refine would take the vectors out of the space of {}, which is not a refined model",
+        driver.init));
+  }
+  options_.refine = refined_.has_value();
   // Old vectors must come out as they went in, so the old way of mixing the two tables stays.
   options_.context_share = saved_ ? saved_->number("context_share") : 0;
   if (options.context_share && options.context_share != options_.context_share)
@@ -173,6 +184,25 @@ void WarmStart::apply(SkipGramModel& model, const Graph* graph) const {
                for (float& value : row) value *= kGuessedContext;
                if (rows_.is_old(node)) accumulator += kHistoryPerVisit;
              });
+}
+
+OldSpace WarmStart::old_space(const Graph& graph) const {
+  if (!refined_) return {};
+  const bool trains = options_.epochs > 0;
+  // A node that has lost all of its edges has nothing to be refined over.
+  std::vector<bool> is_kept = nodes_with_edges(graph);
+  for (uint32_t node = 0; node < graph.nodes(); ++node)
+    is_kept[node] = !trains || (rows_.is_old(node) && (freeze_ || !is_kept[node]));
+  const auto starts =
+      trains
+          ? std::vector<std::vector<float>>()
+          : NewNodes(graph, rows_).aggregate(refined_->vectors, rows_, resolve(options_).aggregate);
+  size_t next = 0;
+  const auto read = [&](uint32_t node, std::span<float> row) {
+    if (rows_.is_old(node)) return refined_->vectors.read(rows_.old_row(node), row);
+    std::ranges::copy(starts[next++], row.begin());
+  };
+  return {refined_->whitening, std::make_shared<KeptVectors>(is_kept, options_.dimensions, read)};
 }
 
 }  // namespace warpwalk

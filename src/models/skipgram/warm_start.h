@@ -11,21 +11,24 @@ namespace warpwalk {
 
 class WarmStart {
  public:
-  /// Throws InputError if the file cannot start this run.
+  /// Throws InputError if the file cannot start this run. A run that does not refine takes only
+  /// the vectors of a refined model, as if from a vector file.
   WarmStart(const Names& names, const TrainOptions& options, const DriverOptions& driver,
             const Monitor& monitor);
 
-  /// The options as given, with the old vectors' share of context.
+  /// The options as given, with the old vectors' share of context and their refinement.
   const TrainOptions& options() const { return options_; }
   const std::vector<uint32_t>& new_nodes() const { return rows_.new_rows(); }
   /// `graph` may be null; new nodes then start at random.
   void apply(SkipGramModel& model, const Graph* graph) const;
+  OldSpace old_space(const Graph& graph) const;
 
  private:
   TrainOptions options_;
   bool freeze_;
   std::optional<SavedModel> saved_;
-  Model old_;
+  std::optional<Refined> refined_;
+  Model old_;  ///< Before refinement.
   OldRows rows_;
 };
 

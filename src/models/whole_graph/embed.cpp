@@ -42,7 +42,8 @@ DeviceJob job_for(const Collection& collection, const CollectionSettings& option
   const GraphSize size{collection.size() + colours, collection.together.targets.size() + 4 * nodes};
   const double tokens = 20.0 * static_cast<double>(nodes) * options.num_walks;
   return with_walks(
-      skipgram_job(size, resolve(TrainOptions{.dimensions = options.dimensions}), driver, tokens),
+      skipgram_job(size, resolve(TrainOptions{.dimensions = options.dimensions, .refine = false}),
+                   driver, tokens),
       {}, tokens);
 }
 

@@ -14,6 +14,8 @@ namespace warpwalk {
 GraphVectors embed_subgraphs(const Collection& collection, const CollectionSettings& options,
                              const DriverOptions& driver, const Monitor& monitor) {
   TrainOptions training{{.num_walks = options.num_walks}, options.dimensions};
+  // Pooling already averages over a set. A refined start must still stay in its own space.
+  if (driver.init.empty()) training.refine = false;
   const Graph& whole = collection.whole;
   const auto learn = [&](const Graph& graph) {
     return train_with_settings(graph, training, driver,

@@ -210,7 +210,9 @@ GraphVectors embed_by_training(const GraphTask& task) {
   TrainOptions options;
   options.dimensions = task.options.dimensions;
   options.context_share = 0;
-  if (patterns) options.learning_rate = kPatternRate;
+  options.learning_rate = patterns ? kPatternRate : kUsualLearningRate;
+  options.weight_decay = kUsualWeightDecay;
+  options.refine = false;
   SkipGramModel model(task.driver, names_of(vocabulary), resolve(options),
                       {.nodes = vocabulary.size()});
   model.make_tables(count_visits(*sequences, vocabulary.size()));

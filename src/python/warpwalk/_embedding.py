@@ -32,6 +32,8 @@ class Embedding:
     def _of_model(cls, model: _core.Model, names: Names | None = None) -> "Embedding":
         embedding = cls(names or Names(model.vectors.names), model.vectors.values())
         embedding.stats = json.loads(model.stats())
+        # Refined vectors hold on to their graph, which is of no use once they have been read.
+        model.vectors = embedding._native
         embedding._model = model
         return embedding
 

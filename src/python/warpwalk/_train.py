@@ -96,7 +96,9 @@ def plan_memory(
     arcs = edges if directed else 2 * edges
     return dict(
         json.loads(
-            _core.plan_memory(nodes, arcs, weighted, host_bytes, device_bytes, encode(options))
+            _core.plan_memory(
+                nodes, arcs, weighted, directed, host_bytes, device_bytes, encode(options)
+            )
         )
     )
 
