@@ -17,6 +17,8 @@ BUGS = [
     ("pieces.cuh", "overwrite ? pair_of(1, 1) : 0", "0"),
     ("skipgram.cu", 'done.wait("training");', ""),
     ("row_cache.cu", "node_in[first + item]] = kNoNode;", "node_in[first]] = kNoNode;"),
+    ("dense.cu", "    __syncthreads();\n    const bool inside", "    const bool inside"),
+    ("product.cu", "      stream_.wait(kDoing);\n      if (!outputs", "      if (!outputs"),
     ("triples.cu", "    weigh();", "    weigh();\n    memory_.pulls[0] = 0;"),
 ]
 

@@ -53,6 +53,20 @@ def test_an_unfinished_run_goes_on(stored):
     assert [row["neighbor"] for row in nearest] == ["b", "e"]
 
 
+def test_an_old_run_stays_unrefined_however_often_it_is_resumed(stored):
+    line = f"{RUNS['unfinished']} --checkpoint unfinished.model --resume -o -"
+    assert "before --fast and --refine" in stored(f"{line} --refine", status=2)
+    first = stored(line)
+    assert stored(line) == first
+    assert not np.allclose(np.linalg.norm(vectors(first), axis=1), 2.5)
+
+
+def test_an_old_command_replaces_its_own_finished_model_with_a_refined_one(stored):
+    line = f"{RUNS['fp16']} --checkpoint fp16.model -o -"
+    assert "--window-size was" in stored(f"{line} --window-size 3", status=2)
+    assert np.allclose(np.linalg.norm(vectors(stored(line)), axis=1).max(), 2.5)
+
+
 def test_an_unfinished_transe_run_goes_on(stored):
     line = f"{RUNS['transe-unfinished']} --checkpoint transe-unfinished.model --resume -o kg"
     assert json.loads(stored(f"{line} --stats -"))["first_step"] == 16_000

@@ -185,6 +185,24 @@ TEST_F(EmulatorCards, ABrokenSearchOrTransEKernelIsNoticed) {
   }
 }
 
+TEST_F(EmulatorCards, ABrokenProductKernelIsNoticed) {
+  const auto kernels_of = [&](bool refine) {
+    brief.refine = refine;
+    emulator::launched().clear();
+    plan_memory(graph, brief, seeded("cuda"));
+    return emulator::launched();
+  };
+  const std::set<const void*> others = kernels_of(false);
+  std::set<const void*> products = kernels_of(true);
+  std::erase_if(products, [&](const void* kernel) { return others.contains(kernel); });
+  EXPECT_EQ(products.size(), 6);
+  for (const void* kernel : products) {
+    cards[0].broken_kernel = kernel;
+    EXPECT_THAT([&] { kernels_of(true); },
+                ::testing::ThrowsMessage<Error>(HasSubstr("self-check")));
+  }
+}
+
 TEST_F(EmulatorCards, WalksThatWouldTakeHoursAreAbandoned) {
   std::vector<uint32_t> ends;
   for (uint32_t leaf = 1; leaf < 3000; ++leaf) ends.insert(ends.end(), {0, leaf});

@@ -23,13 +23,26 @@ TEST_P(TrainTest, LearnsCommunities) {
   EXPECT_THAT(model.stats.device, ::testing::StartsWith(device()));
 }
 
+TEST_P(TrainTest, LearnsCommunitiesFromTheSpectralStartAlone) {
+  const GeneratedGraph made = communities(90, 3);
+  TrainOptions options{.dimensions = 4, .epochs = 0, .refine = false};
+  const auto agreement = [&] {
+    return nearest_agreement(train(made.graph, options, seeded(device())).vectors,
+                             made.communities);
+  };
+  EXPECT_LT(agreement(), 0.6);
+  options.fast = true;
+  EXPECT_GT(agreement(), 0.95);
+  options.precision = "fp16";
+  EXPECT_GT(agreement(), 0.95);
+}
+
 TEST_P(TrainTest, OnlyNodesWithNoEdgeGetZeros) {
   const std::vector<uint32_t> ends{0, 1, 1, 0, 1, 3};
   const Model model = train(make_graph(Names::numbered(4), ends, {}, {.directed = true}), small(5),
                             seeded(device()));
   EXPECT_THAT(model.vectors.row(2), Each(0));
-  for (const uint32_t node : {0, 1, 3})
-    EXPECT_THAT(model.vectors.row(node), Each(::testing::Ne(0)));
+  EXPECT_THAT(rows_with_vectors(model.vectors), ::testing::ElementsAre(true, true, false, true));
 }
 
 TEST_P(TrainTest, LargeDotProductsDoNotWrap) {
@@ -69,6 +82,8 @@ TEST_P(TrainTest, LearnsInHalvesFromStepsThatRoundingWouldLose) {
     TrainOptions options{{.num_walks = 100}, 64};
     options.precision = precision;
     options.learning_rate = 1e-5;
+    options.weight_decay = 0.016;
+    options.refine = false;
     const std::vector<float> after = values_of(train(graph, options, seeded(device())).inputs);
     options.epochs = 0;
     const std::vector<float> before = values_of(train(graph, options, seeded(device())).inputs);

@@ -54,6 +54,15 @@ def test_both_refuse_a_conflict_in_the_same_words(line, call, options):
     assert (refused.returncode, refused.stderr) == (2, f"warpwalk: {raised.value}\n")
 
 
+@pytest.mark.parametrize(
+    ("flag", "option"), [("--fast", {"fast": True}), ("--no-refine", {"refine": False})]
+)
+def test_both_train_alike(flag, option):
+    command(f"train g.txt -o v.npy --dimensions 8 --deterministic --seed 1 {flag}")
+    ours = warpwalk.node2vec("g.txt", dimensions=8, deterministic=True, seed=1, **option)
+    assert (ours.vectors == warpwalk.load("v.npy").vectors).all()
+
+
 def test_links_are_split_and_scored_alike():
     ours = warpwalk.evaluate_links("g.txt", dimensions=8, deterministic=True, save_split="python")
     line = f"evaluate links g.txt --dimensions 8 --deterministic --seed {ours['seed']}"

@@ -18,6 +18,7 @@ walk weighted.csv -o walks.txt --num-walks 1 --walk-length 5 --p 0.5 --q 2
 train g.wwg -o v.txt {SHORT} --checkpoint m.model
 train g.txt -o v.npz {SHORT} --precision fp16 --deterministic
 train weighted.csv -o v.csv {SHORT} --init m.model --freeze
+train weighted.csv -o v.npy {SHORT} --fast --directed --context-share 0.5
 train --walks walks.txt -o v.safetensors --dimensions 7
 neighbors v.npz --top 3 -o near.json
 recommend m.model g.txt --top 3 -o links.csv
