@@ -46,6 +46,12 @@ BENCHMARK_CAPTURE(speed, fp16, "fp16", 1, 0)->Iterations(1);
 BENCHMARK_CAPTURE(speed, node2vec, "fp32", 4, 0)->Iterations(1);
 BENCHMARK_CAPTURE(speed, capped_at_a_quarter, "fp32", 1, 0.25)->Iterations(1);
 
+/// The spectral start is within "prepare".
+void speed_when_fast(benchmark::State& state) {
+  report_training(state, power_law_graph(), {.fast = true});
+}
+BENCHMARK(speed_when_fast)->Iterations(1);
+
 /// Every vector's ten nearest by dot product, from host memory to host memory.
 void speed_of_neighbors(benchmark::State& state) {
   const uint32_t rows = power_law_graph().nodes() / 4;

@@ -63,6 +63,10 @@ for precision in fp32 fp16; do
   step "command $precision" 60 "$warpwalk" train "$work/pa.txt" -o "$work/v.npy" --device "$device" \
     --precision "$precision" --stats -
 done
+step "command fast" 60 "$warpwalk" train "$work/pa.txt" -o "$work/v.npy" --device "$device" --fast --stats -
+# The goal is 1.5 s on an H100. Other cards only report their time.
+[[ $card != *H100* ]] ||
+  step "fast within 1.5 s" 10 timeout 1.5 "$warpwalk" train "$work/pa.txt" -o "$work/v.npy" --fast --quiet
 if python3 -c 'import importlib.util as u; assert u.find_spec("torch_geometric")' 2>/dev/null; then
   walks=$((WARPWALK_NODES / 20))
   "$warpwalk" walk "$work/pa.txt" -o - --quiet 2>/dev/null | head -n "$walks" >"$work/walks.txt"
@@ -84,12 +88,13 @@ variants() {
   quality "$name on the CPU" "$@" --device cpu
   quality "$name" "$@" --device "$device"
   quality "$name fp16" "$@" --device "$device" --precision fp16
+  quality "$name fast" "${@:1:2}" --device "$device" --fast
   quality "$name deterministic" "$@" --device "$device" --deterministic
   [[ $device == cpu ]] || quality "$name capped" "$@" --device cuda --device-memory "$cap"
 }
 # Only in a graph this large are most rows overwritten. A deterministic run loses no step.
 for option in --precision=fp32 --precision=fp16 --deterministic; do
-  quality "sbm $option" "$work/sbm.wwg" "$work/sbm.labels" --device "$device" --num-walks 6 "$option"
+  quality "sbm $option" "$work/sbm.wwg" "$work/sbm.labels" --device "$device" --num-walks 6 --no-refine "$option"
 done
 while read -r name cap walks; do
   [[ ! -d $data/$name ]] ||
@@ -111,7 +116,7 @@ if [[ $device == cuda ]]; then
   transe "wn18rr long" wn18rr --dimensions 1024 --epochs 320 --temperature 3 --margin 3
   for tool in memcheck racecheck synccheck; do
     step "$tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 "$work/warpwalk_tests" \
-      '--gtest_filter=On/TileTest.*/gpu:On/SearchTest.*/gpu:On/TripleTest.Steps*/gpu:On/WalkTest.Same*/gpu-*FreeMemory*'
+      '--gtest_filter=On/TileTest.*/gpu:On/SearchTest.*/gpu:On/TripleTest.Steps*/gpu:On/WalkTest.Same*/gpu:On/ProductTest.*/gpu-*FreeMemory*'
   done
 fi
 benchmark sweep 60
