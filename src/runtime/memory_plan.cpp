@@ -124,8 +124,16 @@ void add_refinement(MemoryPlan& plan, const GraphSize& size, uint64_t stride, un
 MemoryPlan plan_within(const GraphSize& size, const TrainSettings& options, uint64_t host_limit,
                        uint64_t device_limit, unsigned threads, bool deterministic) {
   MemoryPlan plan = plan_training(size, options, host_limit, device_limit, threads, deterministic);
-  if (options.refine || options.fast)
-    add_refinement(plan, size, round_up(options.dimensions, kRowMultiple), threads);
+  if (!options.refine && !options.fast) return plan;
+  if (plan.cached_rows > 0) {
+    // A cache would fill the card, and leave no room for the product's blocks of rows.
+    const uint64_t spared = std::min(device_limit / 16, 2 * kMostBlockBytes);
+    const MemoryPlan tighter =
+        plan_training(size, options, host_limit, device_limit - spared, threads, deterministic);
+    if (tighter.fits()) plan = tighter;
+    plan.device_limit = device_limit;
+  }
+  add_refinement(plan, size, round_up(options.dimensions, kRowMultiple), threads);
   return plan;
 }
 

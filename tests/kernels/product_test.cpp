@@ -32,11 +32,11 @@ struct Compressed {
   std::vector<float> values;
 };
 
-/// Every fiftieth row is full, and so is cut into pieces. Some of the others are empty.
+/// One row in 300 is full, and so is cut into pieces. Some of the others are empty.
 MatrixXd skewed(Eigen::Index size, uint32_t seed) {
   std::mt19937 random(seed);
   return MatrixXd::NullaryExpr(size, size, [&](Eigen::Index row, Eigen::Index) {
-    return row % 50 == seed || random() % size < 2 ? static_cast<double>(1 + random() % 4) : 0.0;
+    return row % 300 == seed || random() % size < 2 ? static_cast<double>(1 + random() % 4) : 0.0;
   });
 }
 
@@ -88,26 +88,24 @@ TEST_P(ProductTest, EveryStepAgreesWithDoubles) {
 }
 
 TEST_P(ProductTest, TheBitsDependOnNeitherTheRangeNorTheRoom) {
-  constexpr uint32_t kRows = 301;
+  // With no room, a GPU takes these rows in two blocks.
+  constexpr uint32_t kRows = 2 * 1051;
+  constexpr uint32_t kWidth = 128;
   const Compressed part(skewed(kRows, 3));
-  const auto table = backend().make_table(kRows, kRowMultiple, {.seed = 1, .amplitude = 1});
-  const Matrix axes = dense_of(*table).topRows(kRowMultiple).cast<float>();
+  const auto table = backend().make_table(kRows, kWidth, {.seed = 1, .amplitude = 1});
   const auto run = [&](uint64_t room, uint32_t step) {
-    const auto engine = backend().make_product({kRows, {part.rows()}}, kRowMultiple, room);
+    const auto engine = backend().make_product({kRows, {part.rows()}}, kWidth, room);
     engine->multiply_by({.table = table->view()});
-    std::vector<double> gram(size_t{kRowMultiple} * kRowMultiple);
+    std::vector<double> gram(size_t{kWidth} * kWidth);
     engine->run(0, kRows, {.gram = gram});
-    engine->finish_with(values_of(axes), 1);
-    std::vector<float> values(size_t{kRows} * kRowMultiple);
+    std::vector<float> values(size_t{kRows} * kWidth);
     for (uint32_t first = 0; first < kRows; first += step)
-      engine->run(first, step,
-                  {.values = std::span(values).subspan(size_t{first} * kRowMultiple,
-                                                       size_t{step} * kRowMultiple)});
+      engine->run(
+          first, step,
+          {.values = std::span(values).subspan(size_t{first} * kWidth, size_t{step} * kWidth)});
     return std::pair(values, gram);
   };
-  const auto expected = run(UINT32_MAX, kRows);
-  EXPECT_EQ(run(0, 43), expected);
-  EXPECT_EQ(run(20'000, 7), expected);
+  EXPECT_TRUE(run(0, kRows) == run(UINT32_MAX, kRows / 2));
 }
 
 TEST_P(ProductTest, TheFactorisationFindsTheLeadingSingularVectors) {

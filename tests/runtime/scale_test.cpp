@@ -78,8 +78,11 @@ TEST(MemoryPlan, RefinementAddsAtMostAQuarterAndMovesNoTable) {
     for (const uint64_t card : {0UL, 1'200'000'000UL, 1'400'000'000UL, 80'000'000'000UL}) {
       const MemoryPlan plain = plan_memory(size, {.refine = false}, UINT64_MAX, card);
       const MemoryPlan refined = plan_memory(size, {}, UINT64_MAX, card);
-      EXPECT_EQ(std::pair(refined.fits(), refined.cached_rows),
-                std::pair(plain.fits(), plain.cached_rows));
+      EXPECT_EQ(std::pair(refined.fits(), refined.cached_rows > 0),
+                std::pair(plain.fits(), plain.cached_rows > 0));
+      if (refined.fits() && refined.cached_rows > 0) {
+        EXPECT_GT(refined.product_room, 32 << 20);
+      }
       EXPECT_GT(refined.host_bytes(), plain.host_bytes());
       const auto bytes = card == 0 ? &MemoryPlan::host_bytes : &MemoryPlan::device_bytes;
       EXPECT_LE((refined.*bytes)(), (plain.*bytes)() * 5 / 4);

@@ -12,6 +12,7 @@ namespace warpwalk::cuda {
 namespace {
 
 constexpr const char* kDoing = "multiplying by a sparse matrix";
+constexpr uint64_t kLeastBlockBytes = 2 << 20;
 
 struct QuadSum {
   uint32_t quad;
@@ -86,12 +87,14 @@ __global__ void finish_rows(float* rows, uint32_t count, uint32_t stride, float 
   });
 }
 
-/// Whole slabs, so that the order of a Gram matrix's sum does not depend on the room.
+/// Whole slabs, so that the order of a Gram matrix's sum does not depend on the room. Tiny blocks
+/// would cost more in launches than large ones in host memory cost on the bus.
 uint32_t rows_per_block(uint32_t rows, uint32_t stride, uint64_t room) {
   const uint64_t slab = slab_rows(stride);
-  const uint64_t fitting = lesser(room / 2, kMostBlockBytes) / (2 * slab * stride * sizeof(float));
-  return static_cast<uint32_t>(
-      slab * greater<uint64_t>(lesser(fitting, divide_up<uint64_t>(rows, slab)), 1));
+  const uint64_t bytes = std::clamp(room / 2, kLeastBlockBytes, kMostBlockBytes);
+  const uint64_t slabs =
+      lesser(bytes / (2 * slab * stride * sizeof(float)), divide_up<uint64_t>(rows, slab));
+  return static_cast<uint32_t>(slab * greater<uint64_t>(slabs, 1));
 }
 
 class Product final : public ProductEngine {
