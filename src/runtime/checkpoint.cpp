@@ -192,11 +192,11 @@ void check_checkpoint_output(const DriverOptions& options) {
   }
 }
 
-std::optional<std::string> settings_in_checkpoint(const DriverOptions& options) {
+std::optional<Metadata> checkpoint_metadata(const DriverOptions& options) {
   if (options.checkpoint.empty()) return std::nullopt;
   check_checkpoint_output(options);
   for (const std::string& path : {unfinished_path(options), options.checkpoint}) {
-    if (!is_blank(path)) return SafetensorsFile(path, Hold::kMap).text("settings");
+    if (!is_blank(path)) return SafetensorsFile(path, Hold::kMap).metadata();
   }
   return std::nullopt;
 }
@@ -239,8 +239,8 @@ std::string Checkpoint::difference(const SavedModel& saved, bool compares_start)
   if (saved.text("fingerprint") != identity_.fingerprint)
     return "it was made from another graph, and --init would update it";
   const auto before = nlohmann::json::parse(saved.settings());
-  const auto now = nlohmann::json::parse(
-      identity_.earlier_settings.empty() ? identity_.settings : identity_.earlier_settings);
+  auto now = nlohmann::json::parse(identity_.settings);
+  now.update(nlohmann::json::parse(identity_.earlier_settings));
   for (const auto& [name, value] : now.items()) {
     // A setting that the file does not have is newer than the file.
     if (!before.contains(name) || before[name] == value || (name == "init" && !compares_start))

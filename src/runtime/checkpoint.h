@@ -24,8 +24,9 @@ struct RunIdentity {
   ModelKind model;
   std::string settings;     ///< A JSON object.
   std::string fingerprint;  ///< Of the input.
-  /// For a run that starts again over a file of an earlier release: that release's `settings`.
-  std::string earlier_settings;
+  /// For a run that starts again over a file of an earlier release: the settings that the same
+  /// command had under that release, where they may differ.
+  std::string earlier_settings = "{}";
 };
 
 struct NamedTable {
@@ -68,8 +69,8 @@ class SavedModel : public SafetensorsFile {
   Array<float> accumulators(const std::string& name, uint32_t rows) const;
 };
 
-/// The settings, as a JSON object, of the model that this run would resume or replace, if any.
-std::optional<std::string> settings_in_checkpoint(const DriverOptions& options);
+/// What the model that this run would resume or replace says of itself, if there is one.
+std::optional<Metadata> checkpoint_metadata(const DriverOptions& options);
 
 /// One run's claim on its checkpoint file.
 class Checkpoint {

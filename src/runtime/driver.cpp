@@ -139,11 +139,9 @@ Driver::Driver(const DriverOptions& options, ModelKind model, const std::string&
     : options_(with_defaults(options)), monitor_(monitor) {
   check_options(options);
   if (!options.checkpoint.empty()) {
-    const std::string own = driver_settings(options);
-    checkpoint_.emplace(
-        options,
-        RunIdentity{model, merge_settings(settings, own), fingerprint(),
-                    earlier_settings.empty() ? "" : merge_settings(earlier_settings, own)});
+    checkpoint_.emplace(options,
+                        RunIdentity{model, merge_settings(settings, driver_settings(options)),
+                                    fingerprint(), earlier_settings});
   }
   stats_.seed = saved() != nullptr ? saved()->position().seed
                 : options.seed     ? *options.seed

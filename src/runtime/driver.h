@@ -40,7 +40,7 @@ class Driver {
   /// `earlier_settings`.
   Driver(const DriverOptions& options, ModelKind model, const std::string& settings,
          const std::function<std::string()>& fingerprint, DeviceJob work, const Monitor& monitor,
-         const std::string& earlier_settings = "");
+         const std::string& earlier_settings = "{}");
 
   const DriverOptions& options() const { return options_; }
   const Monitor& monitor() const { return monitor_; }

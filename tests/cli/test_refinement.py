@@ -82,6 +82,17 @@ def test_an_update_stays_in_the_old_space(warpwalk, tmp_path, yesterday):
     assert 0.9 < np.mean(cosines) < 0.9999
 
 
+@pytest.mark.parametrize("first", ["", "--fast", "--directed", "--no-refine --learning-rate 0.08"])
+@pytest.mark.parametrize("start", ["old.model", "old.vec"])
+def test_an_update_of_narrow_vectors_does_not_drift(warpwalk, tmp_path, first, start):
+    line = f"train g.txt --dimensions 8 --seed 1 {first if first == '--directed' else ''}"
+    warpwalk(f"{line} {first} -o old.vec --checkpoint old.model")
+    warpwalk(f"{line} -o v.txt --init {start}")
+    old, new = (np.array(list(vectors(tmp_path / name).values())) for name in ("old.vec", "v.txt"))
+    lengths = np.linalg.norm(old, axis=1) * np.linalg.norm(new, axis=1)
+    assert np.mean(np.sum(old * new, axis=1) / lengths) > 0.9
+
+
 @pytest.mark.parametrize(
     "options",
     [

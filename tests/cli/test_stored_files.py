@@ -67,6 +67,11 @@ def test_an_old_command_replaces_its_own_finished_model_with_a_refined_one(store
     assert np.allclose(np.linalg.norm(vectors(stored(line)), axis=1).max(), 2.5)
 
 
+def test_overwriting_another_old_run_takes_the_new_defaults(stored):
+    line = "train edges.txt --dimensions 5 --checkpoint fp16.model --resume --overwrite -o -"
+    assert np.allclose(np.linalg.norm(vectors(stored(line)), axis=1).max(), 2.5)
+
+
 def test_an_unfinished_transe_run_goes_on(stored):
     line = f"{RUNS['transe-unfinished']} --checkpoint transe-unfinished.model --resume -o kg"
     assert json.loads(stored(f"{line} --stats -"))["first_step"] == 16_000

@@ -150,20 +150,19 @@ Model train(const WalkCorpus& corpus, const Graph* graph, const TrainOptions& gi
   const WalkCorpus::Spool& spool = corpus.spool();
   if (graph != nullptr && graph->nodes() != spool.names.size())
     throw InputError("the walks were not read with this graph's names");
-  const CheckpointDefaults defaults(driver_options);
-  TrainOptions asked = defaults.options(given);
+  const auto walks_fingerprint = [&] { return spool.checksum.hex(); };
+  const CheckpointDefaults defaults(given, driver_options, walks_fingerprint);
+  TrainOptions asked = defaults.options();
   asked.refine = false;
   std::optional<WarmStart> warm;
   if (!driver_options.init.empty())
     asked = warm.emplace(spool.names, asked, driver_options, monitor).options();
   const TrainSettings options = resolve(asked);
   const GraphSize size{spool.names.size(), 0, spool.names.bytes().size()};
-  Driver driver(
-      driver_options, ModelKind::kSkipGram, defaults.settings(asked),
-      [&] { return spool.checksum.hex(); },
-      skipgram_job(size, options, driver_options,
-                   static_cast<double>(spool.tokens) * options.epochs),
-      monitor, defaults.earlier_settings(asked));
+  Driver driver(driver_options, ModelKind::kSkipGram, defaults.settings(asked), walks_fingerprint,
+                skipgram_job(size, options, driver_options,
+                             static_cast<double>(spool.tokens) * options.epochs),
+                monitor, defaults.earlier_settings());
   SkipGramModel model(driver, spool.names, options, size);
   model.make_tables(spool.visits);
   if (warm) warm->apply(model, graph);

@@ -42,50 +42,63 @@ TrainOptions with_first_defaults(TrainOptions options) {
   return options;
 }
 
-/// Release 0.1.0 had no such options, so a command that gives one is not an old command.
-bool asks_for_more(const TrainOptions& options) { return options.fast || options.refine == true; }
+nlohmann::json deciding_settings(const TrainOptions& options) {
+  auto values = nlohmann::json::parse(settings_of(settled(options)));
+  values["device_memory"] = "";
+  return values;
+}
 
 }  // namespace
 
-TrainOptions with_walks_for(const Graph& graph, TrainOptions options, unsigned threads,
-                            const Monitor& monitor) {
+TrainOptions with_walks_for(const Graph& graph, TrainOptions options, uint32_t most_walks,
+                            unsigned threads, const Monitor& monitor) {
   if (options.num_walks || !graph.directed || describe(graph).dead_ends == 0) return options;
   const Phase phase(monitor, "measuring walks");
   const TrainSettings usual = resolve(options);
   const double more =
       std::min(1 / filled_share(graph, usual, resolve_threads(threads)), kMostExtraWalks);
-  options.num_walks = static_cast<uint32_t>(std::lround(usual.num_walks * more));
+  options.num_walks = std::clamp(most_walks, usual.num_walks,
+                                 static_cast<uint32_t>(std::lround(usual.num_walks * more)));
   if (options.num_walks != usual.num_walks)
     monitor.note(
         fmt::format("dead ends cut walks short, so each node starts {}", *options.num_walks));
   return options;
 }
 
-CheckpointDefaults::CheckpointDefaults(const DriverOptions& driver) : resumes_(driver.resume) {
-  const std::optional<std::string> saved = settings_in_checkpoint(driver);
-  is_old_ = saved && !nlohmann::json::parse(*saved, nullptr, false).contains("refine");
-}
-
-TrainOptions CheckpointDefaults::options(const TrainOptions& given) const {
-  if (!is_old_ || !resumes_) return given;
-  if (asks_for_more(given)) {
-    throw InputError(
-        "cannot resume: the checkpoint is from before --fast and --refine; leave them out, or "
-        "start again without --resume");
+CheckpointDefaults::CheckpointDefaults(const TrainOptions& given, const DriverOptions& driver,
+                                       const std::function<std::string()>& fingerprint)
+    : options_(given) {
+  Metadata saved = checkpoint_metadata(driver).value_or(Metadata());
+  const auto before = nlohmann::json::parse(saved["settings"], nullptr, false);
+  if (saved["model"] != name_of(ModelKind::kSkipGram) || !before.is_object() ||
+      before.contains("refine"))
+    return;
+  if (given.fast || given.refine == true) {
+    // That release had neither option, so this is not the command that wrote the file.
+    if (driver.overwrite || !driver.init.empty()) return;
+    throw InputError(driver.checkpoint +
+                     ": this checkpoint is from before --fast and --refine; leave them out, or "
+                     "pass --overwrite to start again");
   }
-  return with_first_defaults(given);
+  nlohmann::json then = deciding_settings(with_first_defaults(given));
+  // Under --init, the start decides the share.
+  if (!driver.init.empty()) then.erase("context_share");
+  if (!driver.resume) {
+    earlier_settings_ = then.dump();
+    return;
+  }
+  bool same_settings = true;
+  for (const auto& [name, value] : then.items())
+    same_settings &= before.value(name, value) == value;
+  resumes_old_ = !driver.overwrite || (same_settings && saved["fingerprint"] == fingerprint());
+  if (resumes_old_) options_ = with_first_defaults(given);
 }
 
 std::string CheckpointDefaults::settings(const TrainOptions& options) const {
-  auto values = nlohmann::json::parse(settings_of(settled(options)));
-  values["device_memory"] = "";
+  nlohmann::json values = deciding_settings(options);
   // The file stays an old one, so that the same command can resume it again.
-  if (is_old_ && resumes_) values.erase("refine");
+  if (resumes_old_) values.erase("refine");
   return values.dump();
-}
-
-std::string CheckpointDefaults::earlier_settings(const TrainOptions& options) const {
-  return is_old_ && !resumes_ ? settings(with_first_defaults(options)) : "";
 }
 
 }  // namespace warpwalk

@@ -92,27 +92,24 @@ DeviceJob job_for(const Graph& graph, const TrainSettings& options, const Driver
 }
 
 /// A run that has finished gives out its saved vectors, whichever device it is now on.
-OldSpace space_of_finished(const SavedModel& saved, const Names& names) {
-  const Refined refined = refined_of(saved, names);
-  return {refined.whitening,
-          std::make_shared<KeptVectors>(
-              std::vector(names.size(), true), refined.vectors.dimensions(),
-              [&](uint32_t node, std::span<float> row) { refined.vectors.read(node, row); })};
+Model finished_model(Driver& driver) {
+  RunStats stats = driver.run({.unit = "tokens"});
+  Model model = load_model(driver.options().checkpoint, driver.monitor());
+  model.stats = std::move(stats);
+  return model;
 }
 
 /// Gives the tables their spectral start, if they take one, and sets refinement up.
 void use_neighbourhoods(SkipGramModel& model, const Graph& graph, const TrainSettings& options,
                         Driver& driver, const WarmStart* warm) {
-  const SavedModel* saved = driver.saved();
-  const uint32_t rounds = saved == nullptr ? rounds_for(graph, options, driver.options()) : 0;
+  const uint32_t rounds =
+      driver.saved() == nullptr ? rounds_for(graph, options, driver.options()) : 0;
   if (rounds == 0 && !options.refine) return;
   const auto neighbourhoods = model.neighbourhoods_of(graph);
   driver.record("start_rounds", rounds);
   if (rounds > 0) start_spectrally(model, *neighbourhoods, rounds, options.fast, driver.monitor());
-  if (!options.refine) return;
-  if (saved != nullptr && saved->position().finished())
-    return model.refine_over(neighbourhoods, space_of_finished(*saved, graph.names));
-  model.refine_over(neighbourhoods, warm != nullptr ? warm->old_space(graph) : OldSpace());
+  if (options.refine)
+    model.refine_over(neighbourhoods, warm != nullptr ? warm->old_space(graph) : OldSpace());
 }
 
 }  // namespace
@@ -120,7 +117,8 @@ void use_neighbourhoods(SkipGramModel& model, const Graph& graph, const TrainSet
 MemoryPlan plan_memory(const Graph& graph, const TrainOptions& given, const DriverOptions& driver,
                        const Monitor& monitor) {
   check_options(given, driver, WalkOrigin::kGraph);
-  const TrainSettings options = resolve(with_walks_for(graph, given, driver.threads, monitor));
+  const TrainSettings options =
+      resolve(with_walks_for(graph, given, UINT32_MAX, driver.threads, monitor));
   return plan_on(*choose_backend(driver, job_for(graph, options, driver), monitor),
                  GraphSize::of(graph), options, driver);
 }
@@ -135,20 +133,22 @@ Model train_with_settings(const Graph& graph, const TrainOptions& given,
                           const Monitor& monitor) {
   check_options(given, driver_options, WalkOrigin::kGraph);
   if (graph.targets.empty()) throw InputError("the graph has no edge to train on");
-  const CheckpointDefaults defaults(driver_options);
-  TrainOptions asked = defaults.options(given);
+  const auto graph_fingerprint = [&] { return fingerprint(graph); };
+  const CheckpointDefaults defaults(given, driver_options, graph_fingerprint);
+  TrainOptions asked = defaults.options();
   std::optional<WarmStart> warm;
   if (!driver_options.init.empty())
     asked = warm.emplace(graph.names, asked, driver_options, monitor).options();
-  const std::string earlier_settings = defaults.earlier_settings(asked);
-  asked = with_walks_for(graph, asked, driver_options.threads, monitor);
+  asked = with_walks_for(graph, asked, warm ? warm->old_num_walks() : UINT32_MAX,
+                         driver_options.threads, monitor);
   const TrainSettings options = resolve(asked);
   const double walks = static_cast<double>(graph.nodes()) * options.num_walks * options.epochs;
   if (walks > 1e15) throw InputError("--num-walks times --epochs is too large for this graph");
-  Driver driver(
-      driver_options, ModelKind::kSkipGram, merge_settings(defaults.settings(asked), own_settings),
-      [&] { return fingerprint(graph); }, job_for(graph, options, driver_options), monitor,
-      earlier_settings);
+  Driver driver(driver_options, ModelKind::kSkipGram,
+                merge_settings(defaults.settings(asked), own_settings), graph_fingerprint,
+                job_for(graph, options, driver_options), monitor, defaults.earlier_settings());
+  if (driver.saved() != nullptr && driver.saved()->position().finished())
+    return finished_model(driver);
   SkipGramModel model(driver, graph.names, options, GraphSize::of(graph));
   const WalkSource source(driver.backend(), graph, options, driver.seed(), driver.threads());
   const std::vector<bool> has_edge = nodes_with_edges(graph);

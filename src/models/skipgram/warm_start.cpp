@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "warpwalk/options.h"
+
 namespace warpwalk {
 namespace {
 
@@ -87,7 +89,10 @@ std::optional<SavedModel> open_tables(const std::string& path, const TrainOption
   const Phase phase(monitor, "reading");
   if (!is_saved_model(path)) return std::nullopt;
   SavedModel saved(path, ModelKind::kSkipGram, Hold::kMap);
-  if (is_refined(saved) && options.refine == false) return std::nullopt;
+  if (is_refined(saved) && options.refine == false) {
+    monitor.note("--init: this run does not refine, so it takes only the refined model's vectors");
+    return std::nullopt;
+  }
   return saved;
 }
 
@@ -118,6 +123,13 @@ WarmStart::WarmStart(const Names& names, const TrainOptions& options, const Driv
         driver.init));
   }
   options_.refine = refined_.has_value();
+  // Longer steps, or many more of them, would carry the old vectors away.
+  TrainOptions before{.learning_rate = kUsualLearningRate, .weight_decay = kUsualWeightDecay};
+  if (saved_) set_from_json(fields_of(before), saved_->settings());
+  if (!options.learning_rate) options_.learning_rate = before.learning_rate;
+  if (!options.weight_decay) options_.weight_decay = before.weight_decay;
+  options_.fast = options.fast || before.fast;
+  old_num_walks_ = before.num_walks.value_or(0);
   // Old vectors must come out as they went in, so the old way of mixing the two tables stays.
   options_.context_share = saved_ ? saved_->number("context_share") : 0;
   if (options.context_share && options.context_share != options_.context_share)
@@ -126,8 +138,8 @@ WarmStart::WarmStart(const Names& names, const TrainOptions& options, const Driv
   if (driver.freeze && resolve(options).in_halves() &&
       !(saved_ && saved_->tensor("inputs").item_bytes == sizeof(Half))) {
     throw InputError(
-        "--freeze cannot keep these vectors exact under --precision fp16; use fp32, or a model "
-        "saved in fp16");
+        "--freeze cannot keep these vectors exact under --precision fp16; use fp32, or an "
+        "unrefined model saved in fp16");
   }
   const auto too_large = [](float value) { return std::abs(value) > kLargestValue; };
   if (!saved_ && options.epochs > 0 && std::ranges::any_of(old_.vectors.values(), too_large)) {
@@ -190,9 +202,10 @@ OldSpace WarmStart::old_space(const Graph& graph) const {
   if (!refined_) return {};
   const bool trains = options_.epochs > 0;
   // A node that has lost all of its edges has nothing to be refined over.
-  std::vector<bool> is_kept = nodes_with_edges(graph);
+  const std::vector<bool> has_edge = nodes_with_edges(graph);
+  std::vector<bool> is_kept(graph.nodes());
   for (uint32_t node = 0; node < graph.nodes(); ++node)
-    is_kept[node] = !trains || (rows_.is_old(node) && (freeze_ || !is_kept[node]));
+    is_kept[node] = !trains || (rows_.is_old(node) && (freeze_ || !has_edge[node]));
   const auto starts =
       trains
           ? std::vector<std::vector<float>>()

@@ -16,8 +16,11 @@ class WarmStart {
   WarmStart(const Names& names, const TrainOptions& options, const DriverOptions& driver,
             const Monitor& monitor);
 
-  /// The options as given, with the old vectors' share of context and their refinement.
+  /// The options as given, and otherwise as they must be for the old vectors to stay in their
+  /// space.
   const TrainOptions& options() const { return options_; }
+  /// How many walks from each node trained the old model; zero if that is not known.
+  uint32_t old_num_walks() const { return old_num_walks_; }
   const std::vector<uint32_t>& new_nodes() const { return rows_.new_rows(); }
   /// `graph` may be null; new nodes then start at random.
   void apply(SkipGramModel& model, const Graph* graph) const;
@@ -25,6 +28,7 @@ class WarmStart {
 
  private:
   TrainOptions options_;
+  uint32_t old_num_walks_ = 0;
   bool freeze_;
   std::optional<SavedModel> saved_;
   std::optional<Refined> refined_;
