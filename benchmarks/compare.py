@@ -1,7 +1,7 @@
 """Times warpwalk beside its peers, on the CPU, and prints a JSON line for each measurement.
 
-The data folder holds blogcatalog/, fb15k237/ and PROTEINS/. A peer that does not run is reported.
-The warpwalk package must be on the path.
+The data folder holds blogcatalog/, com-dblp/, fb15k237/ and PROTEINS/. A peer that does not run is
+reported. The warpwalk package must be on the path.
 """
 
 import argparse
@@ -15,12 +15,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow.parquet
-from harness import ROOT, THREADS, Bench, report, timed
+from harness import CPU, ROOT, THREADS, Bench, report, timed
+from time_to_quality import quality
 
 import warpwalk
-
-CPU = ("--device", "cpu")
-BEST = "--num-walks 25 --window-size 7 --negatives 2 --weight-decay 0.028 --context-share 0.7"
 
 
 def shape(bench: Bench, case: str, graph: object, program: str = "warpwalk", **given: Any) -> None:
@@ -33,7 +31,15 @@ def shape(bench: Bench, case: str, graph: object, program: str = "warpwalk", **g
     walking = [flag for name, flag in flags.items() if name != "dimensions"]
     bench.ask("walk", graph, "-o", "walks.txt", *walking, *CPU)
     ours = partial(
-        bench.ours, "train", graph, "-o", "v.txt", *flags.values(), *CPU, program=program
+        bench.ours,
+        "train",
+        graph,
+        "-o",
+        "v.txt",
+        "--no-refine",
+        *flags.values(),
+        *CPU,
+        program=program,
     )
     before = ours()
     gensim = bench.peer("gensim", "walks.txt", "", options["dimensions"], options["threads"])
@@ -76,43 +82,31 @@ def shapes(bench: Bench) -> None:
     report("34 nodes", float(np.median(tiny)))
 
 
-def quality(bench: Bench) -> None:
-    """Time to quality on blogcatalog, from file to vectors. gensim is given its walks."""
-    edges, labels = bench.data / "blogcatalog/edges.txt", bench.data / "blogcatalog/labels.txt"
-
-    def point(tool: str, case: str, file: str, seconds: float, peak_mb: float) -> None:
-        micro_f1 = bench.ask("evaluate", "nodes", file, labels, "--json")["micro_f1"]
-        report(case, seconds, tool=tool, micro_f1=micro_f1, peak_mb=peak_mb)
-
-    def ours(options: str) -> float:
-        seconds = bench.ours("train", edges, "-o", "v.txt", "--stats", "s", *options.split(), *CPU)
-        peak = json.loads(Path("s").read_text())["peak_memory_bytes"] / 1e6
-        point("warpwalk", options or "defaults", "v.txt", seconds, peak)
-        return seconds
-
-    for options in ("--num-walks 3", "--num-walks 6", BEST):
-        ours(options)
-    for walks in (4, 10):
-        bench.ask("walk", edges, "-o", "walks.txt", "--num-walks", walks, *CPU)
-        before = ours("") if walks == 10 else 0
-        if gensim := bench.peer("gensim", "walks.txt", "v.npz", 128, THREADS):
-            point("gensim", f"{walks} walks", "v.npz", gensim.seconds, gensim.peak_mb)
-    after = [bench.ours("train", edges, "-o", "v.txt", *CPU) for _ in range(2)]
+def interfaces(bench: Bench) -> None:
+    """The defaults on blogcatalog through each interface, and in each mode. gensim only trains."""
+    edges = bench.data / "blogcatalog/edges.txt"
+    ours = partial(bench.ours, "train", edges, "-o", "v.txt", *CPU)
+    bench.ask("walk", edges, "-o", "walks.txt", *CPU)
+    before = ours()
+    gensim = bench.peer("gensim", "walks.txt", "", 128, THREADS)
     report(
         "train",
-        float(np.median([before, *after])),
+        float(np.median([before, ours(), ours()])),
         gensim,
         against="gensim",
         cpp=bench.in_cpp("train", edges, "v.txt"),
         python=timed(lambda: warpwalk.node2vec(edges, device="cpu").save("v.txt")),
-        avx2=bench.ours("train", edges, "-o", "v.txt", *CPU, program="benchmarks/warpwalk_avx2"),
-        fp16=bench.ours("train", edges, "-o", "v.txt", *CPU, "--precision", "fp16"),
-        deterministic=bench.ours("train", edges, "-o", "v.txt", *CPU, "--deterministic"),
+        avx2=ours(program="benchmarks/warpwalk_avx2"),
+        fp16=ours("--precision", "fp16"),
+        deterministic=ours("--deterministic"),
     )
-    runs = [("pecanpy", 10), ("fastnode2vec", 10), ("grape", 5), ("grape", 30), ("pyg", 2)]
-    for name, walks in runs:
-        if cost := bench.peer(name, edges, "v.npz", walks, THREADS):
-            point(name, f"{walks} walks", "v.npz", cost.seconds, cost.peak_mb)
+    edges = bench.data / "com-dblp/edges.txt.gz"
+    report(
+        "train --fast",
+        bench.ours("train", edges, "-o", "v.npy", "--fast", *CPU),
+        cpp=bench.in_cpp("fast", edges, "v.npy"),
+        python=timed(lambda: warpwalk.node2vec(edges, fast=True, device="cpu").save("v.npy")),
+    )
 
 
 def reading(bench: Bench) -> None:
@@ -239,7 +233,7 @@ def scale(bench: Bench) -> None:
 
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
-    f.__name__: f for f in (quality, shapes, walks, reading, analysis, transe, scale)
+    f.__name__: f for f in (quality, interfaces, shapes, walks, reading, analysis, transe, scale)
 }
 
 if __name__ == "__main__":
@@ -254,11 +248,19 @@ if __name__ == "__main__":
         metavar="PEER=PATH",
         help="a peer's own interpreter; all=PATH for every other peer",
     )
+    parser.add_argument(
+        "--script",
+        nargs="+",
+        default=[],
+        metavar="TOOL=PATH",
+        help="one more peer for `quality`: PATH EDGES OUT.txt, whose last number is its seconds",
+    )
     arguments = parser.parse_args()
     shared = Bench(
         arguments.build.resolve(),
         arguments.data.resolve(),
         dict(pair.split("=") for pair in arguments.python),
+        dict(pair.split("=") for pair in arguments.script),
     )
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

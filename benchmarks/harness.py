@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
+CPU = ("--device", "cpu")
 THREADS = len(os.sched_getaffinity(0))
 
 
 @dataclass
 class Cost:
     seconds: float
-    peak_mb: float
+    peak_mb: float | None = None
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -43,6 +44,7 @@ class Bench:
     build: Path
     data: Path
     interpreters: dict[str, str]
+    scripts: dict[str, str]
 
     def ask(self, *words: object, program: str = "warpwalk") -> Any:
         command = [str(self.build / program), *map(str, words), "--quiet"]

@@ -22,8 +22,8 @@ void run(const std::vector<std::string>& words) {
   } else if (feature == "walk") {
     generate_walks(read_graph(path), {.p = std::stod(words.at(2)), .q = std::stod(words.at(3))},
                    cpu, [](std::span<const std::uint32_t>) {});
-  } else if (feature == "train") {
-    write_vectors(train(read_graph(path), {}, cpu).vectors, words.at(2));
+  } else if (feature == "train" || feature == "fast") {
+    write_vectors(train(read_graph(path), {.fast = feature == "fast"}, cpu).vectors, words.at(2));
   } else if (feature == "transe") {
     const auto epochs = static_cast<std::uint32_t>(std::stoul(words.at(3)));
     write_transe(train_transe(read_triples(path), {.epochs = epochs}, cpu), words.at(2));

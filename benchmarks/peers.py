@@ -75,6 +75,37 @@ def fastnode2vec(edges: str, output: str, walks: str, threads: str) -> Work:
     return work
 
 
+def save_scaled(path: str, names: Iterable[Any], vectors: Any) -> None:
+    """With rows of warpwalk's length, which suits the classifier better than 1 does."""
+    save(path, names, 2.5 * vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-20))
+
+
+def nodevectors(edges: str, output: str) -> Work:
+    """ProNE, at the paper's settings."""
+    import pandas as pd
+    from nodevectors import ProNE
+    from scipy import sparse
+
+    def work() -> None:
+        ends, names = pd.factorize(pd.read_csv(edges, sep=" ", header=None).to_numpy().ravel())
+        arcs = np.ones(len(ends) // 2, np.float32), (ends[::2], ends[1::2])
+        one_way = sparse.csr_matrix(arcs, shape=(len(names), len(names)))
+        save_scaled(output, names, ProNE(128).fit_transform(one_way.maximum(one_way.T)))
+
+    return work
+
+
+def pycleora(edges: str, output: str, iterations: str, whiten: str) -> Work:
+    from pycleora import SparseMatrix, embed
+
+    def work() -> None:
+        graph = SparseMatrix.from_files([edges], "complex::reflexive::node")
+        vectors = embed(graph, 128, int(iterations), whiten=whiten == "True")
+        save_scaled(output, graph.entity_ids, vectors)
+
+    return work
+
+
 def grape_graph(edges: str, directed: bool = False, weighted: bool = False) -> Any:
     from ensmallen import Graph
 
@@ -330,6 +361,8 @@ PEERS: dict[str, Callable[..., Work]] = {
         gensim,
         pecanpy,
         fastnode2vec,
+        nodevectors,
+        pycleora,
         grape,
         grape_walks,
         liblinear,
