@@ -106,7 +106,8 @@ def test_old_vectors_are_kept_bit_for_bit(warpwalk, tmp_path, yesterday, options
     # The second update starts from the first one's model.
     for start, saved in (("old", "new"), ("new", "newer")):
         warpwalk(
-            f"train {options} --dimensions 16 -o v.txt --init {start}.model --checkpoint {saved}.model"
+            f"train {options} --dimensions 16 -o v.txt"
+            f" --init {start}.model --checkpoint {saved}.model"
         )
         today = vectors(tmp_path / "v.txt")
         assert all(np.array_equal(today[name], vector) for name, vector in yesterday.items())
