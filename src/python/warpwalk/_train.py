@@ -46,8 +46,9 @@ def node2vec(graph: Any = None, **options: Any) -> Embedding:
     """A vector for each node: `warpwalk train`.
 
     The usual options are dimensions=128, walk_length=80, num_walks=10, window_size=10, p=1, q=1,
-    seed, device and threads. `walks` trains on given sequences or a file of them, and `init` starts
-    from a file or an Embedding.
+    seed, device and threads. `fast=True` takes a fraction of the time, and `refine=False` gives the
+    plain method. `walks` trains on given sequences or a file of them, and `init` starts from a file
+    or an Embedding.
     """
     if graph is None and options.get("walks") is None:
         raise TypeError("give a graph, or walks")
