@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 packages=(g++ cmake ninja-build libhwy-dev libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev
   zlib1g-dev libminizip-dev libpugixml-dev libutfcpp-dev librandom123-dev libeigen3-dev
-  libsvm-dev node-d3)
+  libsvm-dev libarchive-dev libbz2-dev liblzma-dev libzstd-dev nettle-dev node-d3)
 for group in "$@"; do
   case $group in
     test) packages+=(libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev python3-dev

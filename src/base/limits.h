@@ -12,6 +12,12 @@ inline constexpr std::size_t kMaxLineBytes = std::size_t{64} << 20;
 inline constexpr std::size_t kMaxQuotedBytes = std::size_t{1} << 20;
 inline constexpr std::size_t kMaxColumns = 65'536;
 inline constexpr std::size_t kMaxNesting = 100;
+inline constexpr std::uint64_t kMaxExpansion = 500;
+
+/// What `packed` bytes of a compressed file may expand to.
+constexpr std::uint64_t max_unpacked_bytes(std::uint64_t packed) {
+  return (std::uint64_t{128} << 20) + kMaxExpansion * packed;
+}
 
 /// A header may declare nodes that no edge mentions, but only in proportion to what the file holds.
 constexpr std::uint64_t max_declared_nodes(std::uint64_t records) {

@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "base/bad_value.h"
-#include "base/files/input.h"
 #include "warpwalk/memory.h"
 
 namespace warpwalk {
@@ -30,6 +29,12 @@ std::optional<std::uint64_t> parse_count(std::string_view field) {
   const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
   if (error != std::errc() || end != field.data() + field.size()) return std::nullopt;
   return value;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
 }
 
 uint64_t parse_size(const std::string& text) {

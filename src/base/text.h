@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace warpwalk {
@@ -10,6 +11,8 @@ namespace warpwalk {
 /// A number that fills the field, NaN and infinity included.
 std::optional<double> parse_number(std::string_view field);
 std::optional<std::uint64_t> parse_count(std::string_view field);
+
+std::string to_lower(std::string_view text);
 
 /// Without the spaces, tabs and line ends around it.
 inline std::string_view trim(std::string_view text) {

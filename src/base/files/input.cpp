@@ -1,32 +1,19 @@
 #include "base/files/input.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <filesystem>
 #include <system_error>
 #include <utility>
 
-#include "base/files/ledger.h"
 #include "base/limits.h"
 
 namespace warpwalk {
 
-void Input::Close::operator()(gzFile_s* file) const { gzclose(file); }
-
-Input::Input(const std::string& path) : path_(path) {
-  declare_read(path);
-  file_.reset(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"));
-  if (!file_) refuse_file(label(), errno);
-  gzbuffer(file_.get(), 1 << 16);
-}
-
 bool Input::is_plain_file() const {
-  return path_ != "-" && gzdirect(file_.get()) != 0 && std::filesystem::is_regular_file(path_);
+  return path_ != "-" && !source_->is_packed() && std::filesystem::is_regular_file(path_);
 }
 
 std::string_view Input::peek(std::size_t bytes) {
@@ -47,16 +34,12 @@ std::string_view Input::peek(std::size_t bytes) {
     }
     const std::size_t asked =
         std::min(std::min(std::max(bytes, wanted), capacity_) - held, kLargestRead);
-    const int got = gzread(file_.get(), window_.get() + held, static_cast<unsigned>(asked));
-    int status = Z_OK;
-    gzerror(file_.get(), &status);
-    if (status == Z_ERRNO) fail(std::generic_category().message(errno));
-    if (status != Z_OK || got < 0) fail("the gzip stream is cut short or damaged");
-    const std::int64_t offset = std::max<std::int64_t>(gzoffset(file_.get()), counted_bytes_);
+    const std::size_t got = source_->read({window_.get() + held, asked});
+    const std::uint64_t offset = std::max(source_->offset(), counted_bytes_);
     count_done("bytes", static_cast<double>(offset - std::exchange(counted_bytes_, offset)));
     begin_ = 0;
     end_ = held + got;
-    ended_ = static_cast<std::size_t>(got) < asked;
+    ended_ = got < asked;
   }
   return {window_.get() + begin_, end_ - begin_};
 }
@@ -81,40 +64,59 @@ void Input::skip(std::size_t bytes, std::uint64_t lines) {
   line_ += lines;
 }
 
-void Input::expect_text() {
-  static constexpr std::array<std::array<std::string_view, 2>, 7> kSignatures{{
-      {"PK\3\4", "is a zip archive or a workbook; unpack it, or save the sheet as CSV"},
-      {"BZh91AY", "is compressed with bzip2; unpack it, or pipe it in"},
-      {"\3757zXZ", "is compressed with xz; unpack it, or pipe it in"},
-      {"\x28\xB5\x2F\xFD", "is compressed with zstd; unpack it, or pipe it in"},
+void Input::refuse_foreign() {
+  constexpr std::string_view kPickle =
+      "is a Python pickle; load it in Python, and pass the object to warpwalk there";
+  static constexpr std::pair<std::string_view, std::string_view> kSignatures[]{
+      {"version https://git-lfs.", "is a Git LFS pointer, not the data; run `git lfs pull`"},
+      {"MATLAB 5.0 MAT",
+       "is a MATLAB file; load it with scipy.io.loadmat, and save its matrix with "
+       "scipy.sparse.save_npz"},
+      {"MATLAB 7.3 MAT", "is a MATLAB file; save its matrix as text with MATLAB's writematrix"},
+      {"\x89HDF", "is HDF5; load it with h5py, and pass its array to warpwalk in Python"},
+      {"\x80\x02", kPickle},
+      {"\x80\x03", kPickle},
+      {"\x80\x04", kPickle},
+      {"\x80\x05", kPickle},
+      {"\xBA\x16\x4F\x2F",
+       "is a fastText model; give the .vec file that fastText writes beside it"},
+      {{"X\n\0\0", 4}, "is R's own; save its table with write.csv"},
+      {{"RDX3\nX\n\0", 8}, "is R's own; save its table with write.csv"},
+      {"\xD0\xCF\x11\xE0", "is a workbook or a document; save the sheet as CSV"},
+      {"7z\xBC\xAF", "is a 7-Zip archive; unpack it"},
+      {"\x1F\x8B", "is gzipped inside another archive; unpack the outer one"},
+      {"\x93NUMPY", "is a NumPy array; load it in Python, and pass it to warpwalk there"},
+      {"PK\3\4", "is an .npz archive of arrays, which cannot be read here"},
       {"PAR1\x15", "is Parquet, which cannot be read here; save it as CSV"},
       {"\xFF\xFE", "is UTF-16 or UTF-32 text; save it in the UTF-8 encoding"},
       {"\xFE\xFF", "is UTF-16 text; save it in the UTF-8 encoding"},
-  }};
+  };
+  const std::string_view head = peek(32);
+  for (const auto& [signature, advice] : kSignatures) {
+    if (head.starts_with(signature)) fail(fmt::format("the file {}", advice));
+  }
+}
+
+void Input::expect_text() {
   constexpr std::size_t kInspectedBytes = 4096;
   if (peek(3).starts_with("\xEF\xBB\xBF")) skip(3);
   const std::string_view head = peek(kInspectedBytes).substr(0, kInspectedBytes);
   if (head.empty()) fail("the file is empty");
-  for (const auto& [signature, advice] : kSignatures) {
-    if (head.starts_with(signature)) fail(fmt::format("the file {}", advice));
-  }
+  refuse_foreign();
   if (head.find('\0') != std::string_view::npos) {
     fail("the file is binary, or text in another encoding than UTF-8");
   }
 }
 
+// In an archive of several files, the fault may only be that the wrong one came first.
 void Input::fail(std::string_view message) const {
+  source_->expect_one_file();
   throw InputError(fmt::format("{}: {}", label(), message));
 }
 
 void Input::fail_at(std::uint64_t line, std::string_view message) const {
+  source_->expect_one_file();
   throw InputError(fmt::format("{}:{}: {}", label(), line, message));
-}
-
-void refuse_file(const std::string& label, int error) {
-  const std::string message = fmt::format("{}: {}", label, std::generic_category().message(error));
-  if (error == ENOENT) throw MissingFile(message);
-  throw InputError(message);
 }
 
 Phase reading(const Monitor& monitor, std::span<const std::string> paths) {
@@ -126,12 +128,6 @@ Phase reading(const Monitor& monitor, std::span<const std::string> paths) {
     total += static_cast<double>(size);
   }
   return {monitor, "reading", "bytes", total};
-}
-
-std::string to_lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
 }
 
 std::string extension_of(const std::string& path) {

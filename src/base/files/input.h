@@ -7,19 +7,22 @@
 #include <string_view>
 
 #include "base/bad_value.h"
+#include "base/files/byte_source.h"
 #include "base/phase.h"
-
-struct gzFile_s;
+#include "base/text.h"
 
 namespace warpwalk {
 
-/// A file or standard input ("-"), plain or gzipped, read through a window that moves forward.
-/// Views last until the next call that reads.
+/// A ByteSource, read through a window that moves forward. Views last until the next call that
+/// reads.
 class Input {
  public:
-  explicit Input(const std::string& path);
+  explicit Input(const std::string& path)
+      : path_(path), source_(std::make_unique<ByteSource>(path)) {}
 
   const std::string& path() const { return path_; }
+  /// What the file is called once it is unpacked.
+  const std::string& name() const { return source_->name(); }
   /// The path, as messages give it.
   std::string label() const { return path_ == "-" ? "standard input" : path_; }
   /// The line at the window's start, from 1.
@@ -35,6 +38,8 @@ class Input {
   bool is_last(std::string_view view) const { return ended_ && view.size() == end_ - begin_; }
   void skip(std::size_t bytes, std::uint64_t lines = 0);
 
+  /// Throws InputError, with the way out, for a file that is known to be another program's own.
+  void refuse_foreign();
   /// Steps over a byte-order mark. Throws InputError for an empty file, or one that is not UTF-8.
   void expect_text();
 
@@ -42,18 +47,14 @@ class Input {
   [[noreturn]] void fail_at(std::uint64_t line, std::string_view message) const;
 
  private:
-  struct Close {
-    void operator()(gzFile_s* file) const;
-  };
-
   std::string path_;
-  std::unique_ptr<gzFile_s, Close> file_;
+  std::unique_ptr<ByteSource> source_;
   std::unique_ptr<char[]> window_;
   std::size_t capacity_ = 0;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::uint64_t line_ = 1;
-  std::int64_t counted_bytes_ = 0;  ///< Of the file itself, for the progress.
+  std::uint64_t counted_bytes_ = 0;  ///< Of the file itself, for the progress.
   bool ended_ = false;
 };
 
@@ -63,12 +64,7 @@ inline Phase reading(const Monitor& monitor, const std::string& path) {
   return reading(monitor, {&path, 1});
 }
 
-/// Throws InputError, or MissingFile, with the system's words for the error number.
-[[noreturn]] void refuse_file(const std::string& label, int error);
-
 /// The last extension in lower case, without any ".gz" after it: "csv" for "Edges.CSV.gz".
 std::string extension_of(const std::string& path);
-
-std::string to_lower(std::string_view text);
 
 }  // namespace warpwalk

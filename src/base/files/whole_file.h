@@ -15,7 +15,7 @@ Array<char> map_file(const std::string& path);
 
 /// The process's own copy: in memory, or under TMPDIR if it would take over half of what is left.
 Array<char> copy_file(const std::string& path);
-/// The same for an input that may be a pipe or gzipped, and of which nothing has been skipped.
+/// The same for an input that may be a pipe or compressed, and of which nothing has been skipped.
 Array<char> copy_file(Input& input);
 
 }  // namespace warpwalk

@@ -25,7 +25,7 @@ void read_adjacency_list(Input& input, GraphBuilder& builder) {
   Dialect dialect{.comment_marks = options.comments == false ? "" : "#%"};
   const std::string_view head = input.peek_lines(1 << 18);
   dialect.delimiter = options.delimiter.empty()
-                          ? detect_delimiter(head, dialect, extension_of(input.path()))
+                          ? detect_delimiter(head, dialect, extension_of(input.name()))
                           : parse_delimiter(options.delimiter);
   if (dialect.delimiter == '\t' && options.delimiter.empty()) dialect.delimiter = ' ';
   // NetworkX opens with "#" and the command that ran, and then the time.

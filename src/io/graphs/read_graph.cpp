@@ -26,7 +26,7 @@ using enum GraphFormat;
 /// Content decides where it can, and the extension where it cannot.
 GraphFormat detect_format(Input& input) {
   constexpr std::size_t kInspectedBytes = 1 << 14;
-  const std::string extension = extension_of(input.path());
+  const std::string extension = extension_of(input.name());
   std::string_view head = input.peek(kInspectedBytes).substr(0, kInspectedBytes);
   if (looks_like_safetensors(head) || extension == "wwg") return kBinary;
   if (head.starts_with(kZipMagic)) return kNpz;
@@ -176,10 +176,8 @@ std::vector<std::string> list_files(std::span<const std::string> paths) {
     }
     std::vector<std::string> shards;
     for (auto entry = fs::recursive_directory_iterator(path); entry != fs::end(entry); ++entry) {
-      // Spark and Hadoop leave _SUCCESS, checksums and empty parts beside the data.
       const std::string name = entry->path().filename();
-      if (name.starts_with('.') || name.starts_with('_') || to_lower(name).starts_with("readme") ||
-          is_work_file(name)) {
+      if (is_beside_the_data(name) || is_work_file(name)) {
         entry.disable_recursion_pending();
       } else if (entry->is_regular_file() && entry->file_size() > 0) {
         shards.push_back(entry->path());

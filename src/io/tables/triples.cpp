@@ -169,7 +169,7 @@ class TripleReader {
     }
     if (rows.text().starts_with("@prefix") || rows.text().starts_with("@base"))
       throw BadValue("this is Turtle; convert it to N-Triples");
-    return extension_of(input.path()) == "nt" ||
+    return extension_of(input.name()) == "nt" ||
            (rows.fields().size() > 2 && rows.fields()[1].starts_with('<') &&
             trim(rows.text()).ends_with('.'));
   }

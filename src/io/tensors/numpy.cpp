@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/limits.h"
 #include "common/portable.h"
 #include "io/text/rows.h"
 
@@ -87,6 +88,13 @@ NpzReader::NpzReader(const std::string& path) {
 std::optional<Tensor> NpzReader::find(const std::string& name) const {
   unzFile archive = archive_.get();
   if (unzLocateFile(archive, (name + ".npy").c_str(), 1) != UNZ_OK) return std::nullopt;
+  unz_file_info64 sizes{};
+  unzGetCurrentFileInfo64(archive, &sizes, nullptr, 0, nullptr, 0, nullptr, 0);
+  if (sizes.uncompressed_size > max_unpacked_bytes(sizes.compressed_size)) {
+    throw BadValue(fmt::format(
+        "the array {} expands past the limit of {} times its size; save it without compression",
+        name, kMaxExpansion));
+  }
   std::vector<char> bytes;
   int got = unzOpenCurrentFile(archive) == UNZ_OK ? 1 : -1;
   while (got > 0) {

@@ -6,7 +6,7 @@ namespace warpwalk {
 Names read_name_list(const std::string& path) {
   Input input(path);
   NameTable names;
-  const std::string extension = extension_of(path);
+  const std::string extension = extension_of(input.name());
   if (extension == "csv" || extension == "tsv") {
     ReadOptions options;
     const std::string_view head = input.peek_lines(1 << 12);

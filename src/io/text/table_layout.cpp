@@ -157,7 +157,7 @@ class LayoutReader {
     while (all_marked && lines.next()) all_marked = lines.marked();
     if (all_marked) dialect.comment_marks = {};
     try {
-      return detect_delimiter(head, dialect, extension_of(input_.path()));
+      return detect_delimiter(head, dialect, extension_of(input_.name()));
     } catch (const BadValue& fault) {
       input_.fail(fault.what());
     }

@@ -183,7 +183,7 @@ Vectors read_word2vec(Input& input, std::uint64_t rows, std::uint64_t width, uns
   const bool text =
       first.substr(0, first.find_first_of("\r\n", 2 * width))
           .find_first_not_of("0123456789+-.,eEnNaAiIfF \t\r\n") == std::string_view::npos;
-  if (!text && (extension_of(input.path()) == "bin" || std::ranges::any_of(first, [](char c) {
+  if (!text && (extension_of(input.name()) == "bin" || std::ranges::any_of(first, [](char c) {
                   return static_cast<signed char>(c) < '\t';
                 }))) {
     return read_word2vec_binary(input, rows, width);
@@ -196,8 +196,9 @@ Vectors read_word2vec(Input& input, std::uint64_t rows, std::uint64_t width, uns
 }
 
 Vectors read_text(Input& input, unsigned threads) {
+  input.refuse_foreign();
   if (input.peek(3).starts_with("\xEF\xBB\xBF")) input.skip(3);
-  const std::string extension = extension_of(input.path());
+  const std::string extension = extension_of(input.name());
   const std::optional<Names> listed =
       extension == "tsv" ? names_beside(input.path(), kProjectorNames) : std::nullopt;
   RowScanner top(input.peek_lines(1 << 16), {.quotes = false});

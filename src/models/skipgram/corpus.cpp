@@ -91,7 +91,8 @@ WalkCorpus WalkCorpus::read(const std::string& path, const Names& nodes, unsigne
   const Phase phase = reading(monitor, path);
   Input input(path);
   input.expect_text();
-  const Dialect dialect{.delimiter = delimiter_for(path), .quotes = delimiter_for(path) == ','};
+  const char delimiter = delimiter_for(input.name());
+  const Dialect dialect{.delimiter = delimiter, .quotes = delimiter == ','};
   const auto spool = std::make_shared<Spool>();
   NameTable names(nodes);
   struct alignas(64) Piece {

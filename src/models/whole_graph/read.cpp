@@ -56,8 +56,7 @@ class CollectionReader {
       });
       for (size_t i = 0; i < read.size(); ++i) {
         const fs::path& file = files[first + i];
-        const uint32_t index =
-            graphs_.add_new((file.extension() == ".gz" ? file.stem() : file).stem().string());
+        const uint32_t index = graphs_.add_new(fs::path(without_compression(file)).stem().string());
         for (uint32_t row = 0; row < read[i].nodes() && !options_.node_labels.empty(); ++row)
           nodes_.add(key(index, read[i].names[row]));
         builder_.add_graph(index, read[i]);
