@@ -59,7 +59,10 @@ struct ReadOptions {
   std::optional<bool> weighted;
   std::optional<double> min_weight;
   std::string node_list;
-  bool bipartite = false;
+  std::optional<bool> bipartite;
+  bool count_repeats = false;
+  std::optional<double> missing_weight;
+  std::string name_attribute;
 };
 
 /// Reads files, folders of shards or "-" (standard input) as one graph. Zero threads means all.

@@ -30,7 +30,10 @@ struct Monitor {
   std::function<void(std::string_view)> on_note;  ///< What was decided, merged or dropped.
   std::function<void(const Progress&)> on_progress;
   std::function<bool()> should_stop;  ///< Once true, the work throws Interrupted.
+  /// What was decided that may well not be what the caller meant. If unset, `on_note` gets it.
+  std::function<void(std::string_view)> on_warning;
 
+  void warn(std::string_view text) const { on_warning ? on_warning(text) : note(text); }
   void note(std::string_view text) const {
     if (on_note) on_note(text);
   }

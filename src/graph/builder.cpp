@@ -8,6 +8,7 @@
 
 #include "base/bad_value.h"
 #include "base/phase.h"
+#include "graph/reshape.h"
 
 namespace warpwalk {
 
@@ -17,7 +18,32 @@ float checked_weight(double weight) {
                       : weight < 0         ? "is negative"
                       : std::isinf(weight) ? "is infinite"
                                            : "is outside 1.2e-38 to 3.4e38";
-  throw BadValue(fmt::format("the weight {} {}; --unweighted ignores weights", weight, fault));
+  throw BadValue(fmt::format("the weight {} {}; {}--unweighted ignores weights", weight, fault,
+                             std::isnan(weight) ? "--missing-weight 1 fills it in, and " : ""));
+}
+
+std::string sides_question(std::string_view ends) {
+  return fmt::format(
+      "{} share ids; pass --bipartite if they are two kinds of thing, or --no-bipartite if one id "
+      "is one node",
+      ends);
+}
+
+GraphBuilder::GraphBuilder(const ReadOptions& options, unsigned threads, const Monitor& monitor)
+    : options_(options),
+      threads_(threads),
+      monitor_(monitor),
+      bipartite_(options.bipartite == true) {
+  const bool ignores_weights = options.weighted == false && !options.min_weight;
+  const std::pair<bool, const char*> conflicts[] = {
+      {ignores_weights && !options.weight.empty(), "--weight and --unweighted"},
+      {ignores_weights && options.count_repeats, "--count-repeats and --unweighted"},
+      {ignores_weights && options.missing_weight, "--missing-weight and --unweighted"},
+      {options.count_repeats && !options.weight.empty(), "--count-repeats and --weight"},
+      {options.count_repeats && options.missing_weight, "--count-repeats and --missing-weight"}};
+  for (const auto& [given, pair] : conflicts) {
+    if (given) throw InputError(fmt::format("{} contradict each other", pair));
+  }
 }
 
 std::string summary_line(const Graph& graph, const GraphFacts& facts) {
@@ -32,10 +58,19 @@ std::string summary_line(const Graph& graph, const GraphFacts& facts) {
 }
 
 void GraphBuilder::declare_bipartite() {
+  if (options_.bipartite == false)
+    throw BadValue("it has two sides, which --no-bipartite contradicts");
   if (!bipartite_ && names_.size() > 0) {
     throw BadValue("this file has two sides and an earlier one does not; pass --bipartite");
   }
   bipartite_ = true;
+}
+
+void GraphBuilder::suspect_bipartite(const std::string& ends) {
+  if (options_.bipartite || bipartite_) return;
+  if (names_.size() > 0) throw BadValue(sides_question(ends + " may"));
+  bipartite_ = true;
+  suspected_ends_ = ends;
 }
 
 uint32_t GraphBuilder::node(const NameTable::Key& key) {
@@ -75,7 +110,7 @@ void GraphBuilder::add_edge(uint32_t source, uint32_t target, std::optional<floa
   block.direction = direction;
   declared_directed_ |= direction == Declared::kDirected;
   block.ends.insert(block.ends.end(), {source, target});
-  block.weights.push_back(weight.value_or(1));
+  block.weights.push_back(weight.value_or(missing_weight()));
   ++records_;
   weighted_records_ += weight ? 1 : 0;
   if (block.size() == EdgeBlock::kUsualSize) store(std::exchange(block, {}));
@@ -118,7 +153,8 @@ Names GraphBuilder::take_names() {
     shared = sides_[id] == 1 && names_.find(names_.name(id)) != kNoNode;
   }
   if (!shared) return std::move(names_).take_names();
-  monitor_.note("a name is on both sides, so every name now starts with left: or right:");
+  if (!suspected_ends_.empty()) throw BadValue(sides_question(suspected_ends_));
+  monitor_.warn("a name is on both sides, so every name now starts with left: or right:");
   NameTable prefixed;
   for (uint32_t id = 0; id < sides_.size(); ++id) {
     prefixed.add(fmt::format("{}:{}", sides_[id] == 0 ? "left" : "right", names_.name(id)));
@@ -151,26 +187,53 @@ bool GraphBuilder::settle_direction() {
   return options_.directed.value_or(false);
 }
 
+/// Under --count-repeats an edge's weight is known only once the graph is built.
+void GraphBuilder::drop_rare_edges(Graph& graph) const {
+  const uint64_t before = describe(graph).edges;
+  graph = filter_edges(graph, graph.directed, threads_, [&](uint32_t source, uint32_t target) {
+    const auto row = graph.neighbors(source);
+    const auto place = std::ranges::lower_bound(row, target) - row.begin();
+    return graph.weight(graph.offsets[source] + place) >= options_.min_weight;
+  });
+  if (options_.weighted == false) graph.weights = {};
+  monitor_.note(fmt::format("{} edges under --min-weight dropped", before - describe(graph).edges));
+}
+
 void GraphBuilder::report(const Graph& graph) const {
-  if (!monitor_.on_note) return;
+  if (!monitor_.on_note && !monitor_.on_warning) return;
   const GraphFacts facts = describe(graph);
   const uint64_t kept = records_ - zero_weights_ - under_minimum_;
+  const uint64_t repeats = kept - std::min(kept, facts.edges);
   std::string text = summary_line(graph, facts);
-  const auto mention = [&](uint64_t count, std::string_view what) {
-    if (count > 0) text += fmt::format("; {} {}", count, what);
-  };
-  mention(kept - std::min(kept, facts.edges), "repeated records merged");
-  mention(zero_weights_, "records of weight zero dropped");
-  mention(under_minimum_, "records under --min-weight dropped");
-  mention(graph.weighted() ? records_ - weighted_records_ : 0, "records with no weight weigh 1");
+  if (repeats > 0) text += fmt::format("; {} repeated records merged", repeats);
+  if (under_minimum_ > 0)
+    text += fmt::format("; {} records under --min-weight dropped", under_minimum_);
   monitor_.note(text);
+
+  if (zero_weights_ > 0)
+    monitor_.warn(fmt::format("{} records of weight zero dropped", zero_weights_));
+  if (graph.weighted() && wants_weights() && records_ > weighted_records_ &&
+      !options_.missing_weight) {
+    monitor_.warn(fmt::format("{} records with no weight weigh 1; --missing-weight sets another",
+                              records_ - weighted_records_));
+  }
+  // A list of both directions of each edge repeats each once.
+  if (!graph.weighted() && !options_.weighted && repeats > (graph.directed ? 0 : facts.edges)) {
+    monitor_.warn(
+        "an edge that is repeated counts once; --count-repeats turns the repeats into weights");
+  }
 }
 
 Graph GraphBuilder::finish(const Names& listed) && {
   const Phase phase(monitor_, "building the graph");
   for (const EdgeBlock& block : open_) store(block);
+  if (options_.count_repeats) {
+    for (EdgeBlock& block : blocks_) block.weights.clear();
+  }
   if (needs_weights() && weighted_records_ == 0 && records_ > 0) {
-    throw BadValue("no edge has a weight, but --weighted, --weight or --min-weight needs them");
+    throw BadValue(
+        "no edge has a weight, but --weighted, --weight or --min-weight needs them; "
+        "--count-repeats makes weights of repeated edges");
   }
   if (weighted_records_ > 0 && wants_weights()) {
     for (EdgeBlock& block : blocks_) drop_light_records(block);
@@ -179,9 +242,11 @@ Graph GraphBuilder::finish(const Names& listed) && {
   graph.names = take_names();
   if (listed.size() > 0) put_first(listed, graph);
   graph.sides = Array<std::uint8_t>::adopt(std::move(sides_));
-  const CsrShape shape{graph.nodes(), settle_direction(),
-                       weighted_records_ > 0 && options_.weighted != false, outgrew_memory()};
+  const bool weighted =
+      options_.count_repeats || (weighted_records_ > 0 && options_.weighted != false);
+  const CsrShape shape{graph.nodes(), settle_direction(), weighted, outgrew_memory()};
   build_csr(std::move(blocks_), shape, threads_, graph);
+  if (options_.count_repeats && options_.min_weight) drop_rare_edges(graph);
   report(graph);
   return graph;
 }

@@ -14,8 +14,8 @@ namespace warpwalk {
 /// Collects names and edge records from any format, and applies the rules that all formats share.
 class GraphBuilder {
  public:
-  GraphBuilder(const ReadOptions& options, unsigned threads, const Monitor& monitor)
-      : options_(options), threads_(threads), monitor_(monitor), bipartite_(options.bipartite) {}
+  /// Throws InputError for options that contradict each other.
+  GraphBuilder(const ReadOptions& options, unsigned threads, const Monitor& monitor);
 
   const ReadOptions& options() const { return options_; }
   unsigned threads() const { return threads_; }
@@ -23,14 +23,20 @@ class GraphBuilder {
   const NameTable& names() const { return names_; }
 
   /// --min-weight needs the weights even where --unweighted then drops them.
-  bool wants_weights() const { return options_.weighted != false || options_.min_weight; }
+  bool wants_weights() const {
+    return !options_.count_repeats && (options_.weighted != false || options_.min_weight);
+  }
   bool needs_weights() const {
-    return options_.weighted == true || options_.min_weight || !options_.weight.empty();
+    return !options_.count_repeats &&
+           (options_.weighted == true || options_.min_weight || !options_.weight.empty());
   }
 
   bool bipartite() const { return bipartite_; }
   /// Sources and targets are then separate nodes. Call it before the first name.
   void declare_bipartite();
+  /// The same, for as long as no name is on both sides. If one is, `finish` asks which is meant.
+  /// `ends` says what the two sides are called.
+  void suspect_bipartite(const std::string& ends);
 
   NameTable::Key key(std::string_view name, bool is_target) const {
     return NameTable::Key(name, is_target && bipartite_);
@@ -48,8 +54,10 @@ class GraphBuilder {
 
   /// Weights are finite and not negative. `given` counts those that did not default to 1.
   void add(const EdgeBlock& block, std::optional<uint64_t> given = std::nullopt);
-  /// In a graph where other edges have a weight, one with none weighs 1.
+  /// In a graph where other edges have a weight, one with none has `missing_weight`.
   void add_edge(uint32_t source, uint32_t target, std::optional<float> weight, Declared direction);
+
+  float missing_weight() const { return static_cast<float>(options_.missing_weight.value_or(1)); }
 
   uint64_t records() const { return records_; }
   uint64_t weighted_records() const { return weighted_records_; }
@@ -66,12 +74,14 @@ class GraphBuilder {
   Names take_names();
   void put_first(const Names& listed, Graph& graph);
   bool settle_direction();
+  void drop_rare_edges(Graph& graph) const;
   void report(const Graph& graph) const;
 
   ReadOptions options_;
   unsigned threads_;
   const Monitor& monitor_;
   bool bipartite_;
+  std::string suspected_ends_;
   bool declared_directed_ = false;
   NameTable names_;
   Names given_names_;
@@ -90,6 +100,9 @@ class GraphBuilder {
 
 /// The counts of a graph, in a sentence.
 std::string summary_line(const Graph& graph, const GraphFacts& facts);
+
+/// The refusal for two sets of nodes, called `ends`, that may be one and that share a name.
+std::string sides_question(std::string_view ends);
 
 /// Throws BadValue unless the weight is finite, not negative, and within a float's range.
 float checked_weight(double weight);

@@ -15,7 +15,7 @@ namespace {
 Fields table_fields(std::string& delimiter, std::optional<bool>& header,
                     std::optional<bool>& comments) {
   return {
-      {"delimiter", &delimiter, "One character, or space, tab, comma, semicolon or pipe"},
+      {"delimiter", &delimiter, "One character or ::, or space, tab, comma, semicolon or pipe"},
       {.name = "header",
        .value = &header,
        .help = "Whether the first row names the columns",
@@ -103,9 +103,17 @@ Fields fields_of(ReadOptions& options) {
               .help = "Whether to use weights",
               .opposite = "--unweighted"},
              {"min_weight", &options.min_weight, "Drop records that weigh less", 0, FLT_MAX},
+             {"missing_weight", &options.missing_weight, "The weight of a record that has none", 0,
+              FLT_MAX},
+             {"count_repeats", &options.count_repeats, "Weigh each edge by how often it is listed"},
              {"node_list", &options.node_list,
               "A file of nodes that come first, with or without edges"},
-             {"bipartite", &options.bipartite, "Sources and targets are separate sets of nodes"},
+             {.name = "bipartite",
+              .value = &options.bipartite,
+              .help = "Whether sources and targets are separate sets of nodes",
+              .opposite = "--no-bipartite"},
+             {"name_attribute", &options.name_attribute,
+              "In GraphML, GEXF and GML: the attribute that names the nodes, or id"},
          };
 }
 

@@ -160,7 +160,7 @@ class GmlReader {
       const uint32_t source = builder_.node(names[row_of(edge.source)], false);
       builder_.add_edge(source, builder_.node(names[row_of(edge.target)], true),
                         weighted && edge.weight_rank == best_rank_
-                            ? std::optional(parse_weight(edge.weight))
+                            ? parse_weight_if_any(edge.weight, builder_.options())
                             : std::nullopt,
                         direction_);
     }

@@ -1,6 +1,8 @@
 // A graph from arrays, by the same rules as from a file.
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "base/bad_value.h"
 #include "base/parallel.h"
 #include "graph/builder.h"
@@ -17,29 +19,32 @@ Graph make_graph(const Names& names, std::span<const uint32_t> ends,
   }
   const Phase phase(monitor, "building the graph");
   GraphBuilder builder(options, resolve_threads(threads), monitor);
+  const bool bipartite = builder.bipartite();
   // A row has a node on each side that it is used on, and on the left if it is used on neither.
   std::vector<std::uint8_t> used(names.size());
   for (size_t i = 0; i < ends.size(); ++i) {
     if (ends[i] >= names.size()) throw InputError(fmt::format("edge {} has no such node", i / 2));
-    if (options.bipartite) used[ends[i]] |= 1U << (i % 2);
+    if (bipartite) used[ends[i]] |= 1U << (i % 2);
   }
   std::array<std::vector<uint32_t>, 2> node;
-  for (uint32_t row = 0; row < names.size() && options.bipartite; ++row) {
+  for (uint32_t row = 0; row < names.size() && bipartite; ++row) {
     node[0].push_back(used[row] != 2 ? builder.node(names[row], false) : kNoNode);
     node[1].push_back(used[row] >= 2 ? builder.node(names[row], true) : kNoNode);
   }
-  if (!options.bipartite) builder.use_names(names);
+  if (!bipartite) builder.use_names(names);
 
   for (size_t first = 0; 2 * first < ends.size(); first += EdgeBlock::kUsualSize) {
     check_stop();
     const size_t last = std::min(first + EdgeBlock::kUsualSize, ends.size() / 2);
     EdgeBlock block{{ends.data() + 2 * first, ends.data() + 2 * last}, {}, Declared::kNothing};
-    for (size_t i = 0; i < block.ends.size() && options.bipartite; ++i) {
+    for (size_t i = 0; i < block.ends.size() && bipartite; ++i) {
       block.ends[i] = node[i % 2][block.ends[i]];
     }
     for (size_t i = first; i < last && !weights.empty() && builder.wants_weights(); ++i) {
       try {
-        block.weights.push_back(checked_weight(weights[i]));
+        block.weights.push_back(std::isnan(weights[i]) && options.missing_weight
+                                    ? builder.missing_weight()
+                                    : checked_weight(weights[i]));
       } catch (const BadValue& fault) {
         throw InputError(fmt::format("row {}: {}", i, fault.what()));
       }

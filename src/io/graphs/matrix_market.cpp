@@ -120,7 +120,9 @@ void read_matrix_market(Input& input, GraphBuilder& builder) {
         }
         block.ends.push_back(static_cast<uint32_t>(index - 1));
       }
-      if (weighted) block.weights.push_back(parse_weight(fields[2]));
+      if (weighted)
+        block.weights.push_back(
+            parse_weight_if_any(fields[2], builder.options()).value_or(builder.missing_weight()));
     }
     pieces[piece] = std::move(block);
   };

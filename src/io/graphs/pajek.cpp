@@ -120,7 +120,8 @@ class PajekReader {
       throw BadValue("the line joins two vertices of one mode");
     }
     const bool weighted = !weight.empty() && builder_.wants_weights();
-    links_.push_back({source, target, weighted ? std::optional(parse_weight(weight)) : std::nullopt,
+    links_.push_back({source, target,
+                      weighted ? parse_weight_if_any(weight, builder_.options()) : std::nullopt,
                       direction_});
   }
 

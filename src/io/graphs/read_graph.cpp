@@ -90,7 +90,9 @@ void check_options_apply(GraphFormat format, const ReadOptions& options) {
 bool leaves_unchanged(const ReadOptions& options, const Graph& graph) {
   return options.directed.value_or(graph.directed) == graph.directed &&
          options.weighted.value_or(graph.weighted()) == graph.weighted() && !options.min_weight &&
-         options.node_list.empty() && (!options.bipartite || graph.bipartite());
+         options.node_list.empty() &&
+         options.bipartite.value_or(graph.bipartite()) == graph.bipartite() &&
+         !options.count_repeats;
 }
 
 void add_graph(const Graph& graph, GraphBuilder& builder) {
@@ -202,9 +204,7 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
     asked = kEdgeList;
   }
   if (paths.empty()) throw InputError("no graph was given");
-  if (options.weighted == false && !options.weight.empty() && !options.min_weight) {
-    throw InputError("--weight and --unweighted contradict each other");
-  }
+  GraphBuilder builder(options, resolve_threads(threads), monitor);
   const std::vector<std::string> files = list_files(paths);
   for (const std::string& path : paths) {
     if (std::ranges::count(files, path) == 0) check_shards(path);
@@ -214,7 +214,6 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
   if (asked == kAuto && is_parquet(files[0]))
     return parquet_bridge(files[0]).read_graph(files, options, threads, monitor);
   const Names listed = options.node_list.empty() ? Names() : read_name_list(options.node_list);
-  GraphBuilder builder(options, resolve_threads(threads), monitor);
   std::vector<DoubtfulRow> doubts;
   for (const std::string& file : files) {
     Input input(file);
@@ -234,7 +233,7 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
         read_file(input, format, builder, doubts);
       }
       if (records > 0 && builder.records() > records && options.weighted != false &&
-          (weighted > 0) != (builder.weighted_records() > weighted)) {
+          !options.count_repeats && (weighted > 0) != (builder.weighted_records() > weighted)) {
         throw BadValue("only some of the files have weights; --unweighted ignores them all");
       }
     } catch (const BadValue& fault) {

@@ -57,11 +57,25 @@ std::optional<double> DecimalMark::parse(std::string_view field) const {
   return value;
 }
 
+bool is_missing(std::string_view field) {
+  constexpr std::array<std::string_view, 10> kMarks{"",    "na",   "n/a",  "#n/a", "<na>",
+                                                    "nan", "null", "none", "-",    "?"};
+  return field.size() < 5 && std::ranges::count(kMarks, to_lower(field)) > 0;
+}
+
 float parse_weight(std::string_view field, DecimalMark decimal) {
   const auto value = decimal.parse(field);
   if (value) return checked_weight(*value);
-  throw BadValue(fmt::format("the weight {}; --unweighted ignores weights",
-                             field.empty() ? "is missing" : in_quotes(field) + " is not a number"));
+  if (is_missing(field))
+    throw BadValue(
+        "the weight is missing; --missing-weight 1 fills it in, and --unweighted ignores weights");
+  throw BadValue(
+      fmt::format("the weight {} is not a number; --unweighted ignores weights", in_quotes(field)));
+}
+
+std::optional<float> parse_weight_if_any(std::string_view field, const ReadOptions& options) {
+  if (options.missing_weight && is_missing(field)) return std::nullopt;
+  return parse_weight(field);
 }
 
 std::optional<std::size_t> weight_rank(std::string_view name, const ReadOptions& options) {

@@ -23,8 +23,14 @@ struct DecimalMark {
   static bool proves_comma(std::string_view field);
 };
 
+/// Whether the field is empty, or is how some program writes a value that is not there.
+bool is_missing(std::string_view field);
+
 /// Throws BadValue unless the field is a weight.
 float parse_weight(std::string_view field, DecimalMark decimal = {});
+
+/// Nothing for a weight that is missing, if the options say what it then is.
+std::optional<float> parse_weight_if_any(std::string_view field, const ReadOptions& options);
 
 /// How strongly an attribute's name says that it is the weight: lower is stronger, and nothing is
 /// not at all. Under --weight, only that name counts.

@@ -196,8 +196,9 @@ Collection read_any(const std::string& path, const CollectionReadOptions& option
   if (!table && !(options.graph_column + options.edge_label).empty())
     throw InputError("--graph-column and --edge-label apply only to a table");
   if (!options.subgraphs.empty()) return std::move(reader).read_subgraphs(path);
-  if (options.directed == true || options.weighted == true ||
-      (table && (options.min_weight || options.bipartite ||
+  if (options.directed == true || options.weighted == true || options.count_repeats ||
+      options.missing_weight ||
+      (table && (options.min_weight || options.bipartite == true ||
                  !(options.weight + options.node_list).empty()))) {
     throw InputError(
         "a collection's graphs are undirected and unweighted, so options for direction, weights "
