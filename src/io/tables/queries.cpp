@@ -9,7 +9,7 @@ std::vector<TripleQuery> read_queries(const std::string& path) {
   Input input(path);
   constexpr std::array<std::string_view, 2> kHead{"head", "subject"};
   constexpr std::array<std::string_view, 2> kTail{"tail", "object"};
-  const TableLayout layout = read_layout(input, {}, {kHead, kTail});
+  const TableLayout layout = read_layout(input, {.known = {kHead, kTail}});
   std::vector<TripleQuery> queries;
   for_each_row(input, layout.dialect, [&](RowScanner& rows) {
     if (!layout.holds_data(rows)) return;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include "io/text/column_values.h"
 
 namespace warpwalk {
 namespace {
@@ -16,13 +17,15 @@ constexpr std::array<std::pair<char, std::string_view>, 5> kDelimiters{
 /// How the first rows look when split by one delimiter.
 struct Trial {
   char delimiter = ' ';
-  std::size_t width = 0;       ///< The commonest, of two or more.
-  std::size_t rows = 0;        ///< With that width.
-  std::size_t split_rows = 0;  ///< With any width of two or more.
-  bool all_numbers = true;     ///< Apart from the first row.
-  bool empty_name = false;     ///< After the first field.
-  std::string name_bytes;      ///< The first two fields of every row.
-  std::string edge_bytes;      ///< The first and last byte of every field.
+  std::size_t width = 0;        ///< The commonest, of two or more.
+  std::size_t rows = 0;         ///< With that width.
+  std::size_t split_rows = 0;   ///< With any width of two or more.
+  bool all_numbers = true;      ///< Apart from the first row.
+  bool ends_in_numbers = true;  ///< After the first field, with either decimal mark.
+  bool numbered = true;         ///< Whether every row starts with a number.
+  bool empty_name = false;      ///< After the first field.
+  std::string name_bytes;       ///< The first two fields of every row.
+  std::string edge_bytes;       ///< The first and last byte of every field.
 
   bool even() const { return rows == split_rows; }
   bool in_names(char c) const { return name_bytes.find(c) != std::string::npos; }
@@ -40,10 +43,12 @@ Trial try_delimiter(std::string_view head, Dialect dialect, char delimiter) {
       if (rows.marked() || (++seen, fields.size() < 2)) continue;
       ++widths[fields.size()];
       trial.empty_name |= seen > 1 && !fields[0].empty() && fields[1].empty();
+      trial.numbered &= seen == 1 || parse_count(fields[0]);
       const bool quoted = rows.text().find('"') != std::string_view::npos;
       for (std::size_t i = 0; i < fields.size(); ++i) {
         if (i < 2 && !quoted) trial.name_bytes += fields[i];
         if (!fields[i].empty()) trial.edge_bytes += {fields[i].front(), fields[i].back()};
+        trial.ends_in_numbers &= seen == 1 || i == 0 || is_number(fields[i]);
         trial.all_numbers &= seen == 1 || parse_number(fields[i]);
       }
     }
@@ -58,7 +63,7 @@ Trial try_delimiter(std::string_view head, Dialect dialect, char delimiter) {
 }
 
 /// Settles between two delimiters that both split every row. `first` is earlier in kDelimiters.
-bool beats(const Trial& second, const Trial& first, const std::string& extension) {
+bool beats(const Trial& second, const Trial& first, const std::string& extension, bool has_option) {
   if (first.delimiter == ' ' && second.delimiter == '\t') {
     const bool aligned =
         second.empty_name && first.width < second.width && first.rows >= second.rows;
@@ -74,31 +79,37 @@ bool beats(const Trial& second, const Trial& first, const std::string& extension
   } else if (second.delimiter == '|') {
     return false;
   }
-  throw BadValue(
-      fmt::format("fields could be split at each {0} or each {1}; pass --delimiter {0} "
-                  "or --delimiter {1}",
-                  delimiter_name(first.delimiter), delimiter_name(second.delimiter)));
+  if (first.delimiter == ';' && first.ends_in_numbers && !second.ends_in_numbers) return false;
+  const std::string one = delimiter_name(first.delimiter);
+  const std::string other = delimiter_name(second.delimiter);
+  throw BadValue(fmt::format("fields could be split at each {} or each {}; {}", one, other,
+                             has_option
+                                 ? fmt::format("pass --delimiter {} or --delimiter {}", one, other)
+                                 : "save the table with tabs between its fields"));
 }
 
 }  // namespace
 
 char parse_delimiter(const std::string& option) {
   if (option == "\\t") return '\t';
+  if (option == "::") return kDoubleColon;
   for (const auto& [delimiter, name] : kDelimiters) {
     if (option == name) return delimiter;
   }
   if (option.size() == 1 && option != "\"" && option != "\n" && option != "\r") return option[0];
-  throw InputError("--delimiter must be one character, or space, tab, comma, semicolon or pipe");
+  throw InputError(
+      "--delimiter must be one character or ::, or space, tab, comma, semicolon or pipe");
 }
 
 std::string delimiter_name(char delimiter) {
   for (const auto& [known, name] : kDelimiters) {
     if (delimiter == known) return std::string(name);
   }
-  return {delimiter};
+  return delimiter == kDoubleColon ? "::" : std::string(1, delimiter);
 }
 
-char detect_delimiter(std::string_view head, Dialect dialect, const std::string& extension) {
+char detect_delimiter(std::string_view head, Dialect dialect, const std::string& extension,
+                      bool has_option) {
   std::vector<Trial> trials;
   for (const auto& known : kDelimiters) trials.push_back(try_delimiter(head, dialect, known.first));
   const Trial& spaces = trials[0];
@@ -117,8 +128,16 @@ char detect_delimiter(std::string_view head, Dialect dialect, const std::string&
     if (trial.split_rows < enough) continue;
     const bool evenness_decides = best != nullptr && trial.delimiter != '\t' &&
                                   best->delimiter != '\t' && trial.even() != best->even();
-    if (best == nullptr || (evenness_decides ? trial.even() : beats(trial, *best, extension)))
+    if (best == nullptr ||
+        (evenness_decides ? trial.even() : beats(trial, *best, extension, has_option)))
       best = &trial;
+  }
+  // Names hold "::" too, as in Gene::9021, so it is the last resort.
+  if (best == nullptr || (best->delimiter != '\t' && !best->even())) {
+    const Trial colons = try_delimiter(head, dialect, kDoubleColon);
+    if (colons.even() && colons.rows >= std::max<std::size_t>(most, 1) &&
+        (best == nullptr || colons.numbered))
+      return kDoubleColon;
   }
   return best != nullptr ? best->delimiter : ' ';
 }

@@ -59,8 +59,11 @@ RowScanner::RowScanner(std::string_view text, Dialect dialect, bool is_last, std
       stop_(begin_ + std::min(stop, text.size())),
       end_(begin_ + text.size()),
       is_last_(is_last),
+      doubled_(dialect.delimiter == kDoubleColon),
       line_(first_line),
-      fields_(8) {}
+      fields_(8) {
+  if (doubled_) dialect_.delimiter = ':';
+}
 
 inline void RowScanner::push(std::string_view field) {
   if (count_ == fields_.size()) fields_.resize(2 * count_);
@@ -84,10 +87,11 @@ inline void RowScanner::take_plain() {
   const char delimiter = dialect_.delimiter;
   const char* first = at_;
   const char* last = find_break(first, end_, delimiter);
-  while (last < end_ && *last != delimiter && !is_line_end(*last) &&
-         (*last != '\t' || delimiter != ' ')) {
-    last = find_break(last + 1, end_, delimiter);
-  }
+  const auto ends_field = [&] {
+    if (*last == delimiter) return !doubled_ || (last + 1 < end_ && last[1] == delimiter);
+    return is_line_end(*last) || (*last == '\t' && delimiter == ' ');
+  };
+  while (last < end_ && !ends_field()) last = find_break(last + 1, end_, delimiter);
   at_ = last;
   while (last > first && is_blank(last[-1])) --last;
   push({first, static_cast<std::size_t>(last - first)});
@@ -146,13 +150,20 @@ inline bool RowScanner::split() {
     if (starved_) return false;
     bytes += fields_[count_ - 1].size();
     if (at_ == end_ || is_line_end(*at_)) break;
-    ++at_;
+    at_ += doubled_ && at_ + 1 < end_ && at_[1] == *at_ ? 2 : 1;
     skip_padding();
   }
   end_line();
   for (std::size_t i = 0; dialect_.apostrophes && i < count_; ++i)
     fields_[i] = without_apostrophe(fields_[i]);
   return bytes > 0;
+}
+
+void RowScanner::split_at_blanks() {
+  RowScanner words(text(), {.quotes = false});
+  if (!words.next() || words.fields().size() != dialect_.width_at_blanks) return;
+  count_ = 0;
+  for (const std::string_view word : words.fields()) push(word);
 }
 
 bool RowScanner::next() {
@@ -171,7 +182,9 @@ bool RowScanner::next() {
       end_line();
       return true;
     }
-    if (split()) return true;
+    if (!split()) continue;
+    if (count_ != dialect_.width_at_blanks && dialect_.width_at_blanks > 0) split_at_blanks();
+    return true;
   }
   if (starved_) {
     at_ = row_;

@@ -14,6 +14,9 @@
 
 namespace warpwalk {
 
+/// Stands for "::" as a delimiter. A line end could never be one itself.
+inline constexpr char kDoubleColon = '\n';
+
 struct Dialect {
   char delimiter = ' ';  ///< A space stands for any run of spaces and tabs.
   bool quotes = true;
@@ -21,6 +24,8 @@ struct Dialect {
   /// Lines that start with one of these are not split, and are marked as possible comments.
   std::string_view comment_marks;
   bool apostrophes = false;  ///< Whether the fields were written by `append_cell`.
+  /// If not zero: a row of another width is split at any blanks, where that gives this width.
+  std::size_t width_at_blanks = 0;
 };
 
 /// Splits whole lines. Skips rows with nothing in them; trims spaces around unquoted fields.
@@ -40,6 +45,8 @@ class RowScanner {
   /// Whether the row starts with a comment mark. It then has no fields until `split_marked`.
   bool marked() const { return marked_; }
   void split_marked();
+  /// Makes text live as long as the fields do.
+  std::string_view keep(std::string text) { return unescaped_.emplace_back(std::move(text)); }
 
   std::uint64_t line() const { return row_line_; }
   /// Where the row starts, and where the next would, as offsets in the text.
@@ -49,6 +56,7 @@ class RowScanner {
 
  private:
   bool split();
+  void split_at_blanks();
   bool take_quoted();
   void take_plain();
   void skip_padding();
@@ -64,6 +72,7 @@ class RowScanner {
   const char* row_ = nullptr;
   const char* row_end_ = nullptr;
   bool is_last_;
+  bool doubled_;  ///< Whether the delimiter counts only twice in a row.
   bool marked_ = false;
   bool starved_ = false;
   std::uint64_t line_;

@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "graph/lookup.h"
 #include "io/graphs/edge_columns.h"
+#include "io/graphs/foreign_formats.h"
 #include "models/whole_graph/builder.h"
 #include "warpwalk/options.h"
 
@@ -29,7 +30,7 @@ void for_each_record(const std::string& path, std::initializer_list<ColumnNames>
                      size_t width,
                      const std::function<void(std::span<const std::string_view>)>& visit) {
   Input input(path);
-  const TableLayout layout = read_layout(input, {}, header);
+  const TableLayout layout = read_layout(input, {.known = header});
   for_each_row(input, layout.dialect, [&](RowScanner& rows) {
     if (!layout.holds_data(rows)) return;
     if (rows.fields().size() < layout.first_column + width)
@@ -67,7 +68,9 @@ class CollectionReader {
 
   Collection read_table(const std::string& path) && {
     Input input(path);
-    const TableLayout layout = read_layout(input, options_, {kSourceNames, kTargetNames});
+    const TableLayout layout = read_layout(
+        input, TableRequest::with(options_, {kSourceNames, kTargetNames},
+                                  {options_.graph_column, options_.source, options_.target}));
     const auto column = [&](const char* option, const std::string& given, ColumnNames names,
                             size_t place) {
       if (!given.empty()) return layout.choose(option, given);
@@ -190,6 +193,7 @@ class CollectionReader {
 
 Collection read_any(const std::string& path, const CollectionReadOptions& options, unsigned threads,
                     const Monitor& monitor) {
+  refuse_ogb(path);
   CollectionReader reader(options, threads, monitor);
   std::error_code ignored;
   const bool table = options.subgraphs.empty() && !fs::is_directory(path, ignored);
