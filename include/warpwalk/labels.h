@@ -18,8 +18,16 @@ struct Labels {
   std::vector<std::array<std::uint32_t, 2>> pairs;  ///< Rows of a name and of its class.
 };
 
+/// Each is a column's name, or its number from 1. They are needed only where a table leaves doubt.
+struct LabelOptions {
+  std::string label_column;
+  std::string name_column;
+};
+
 /// Rows of a name and its labels; a file with one label a line names its rows from 1.
-/// `column` picks the labels in a table with several.
+Labels read_labelled_table(const std::string& path, const LabelOptions& options,
+                           const Monitor& monitor = {});
+/// The same, with only the column of labels to choose.
 Labels read_labels(const std::string& path, const std::string& column = "",
                    const Monitor& monitor = {});
 

@@ -60,6 +60,7 @@ std::vector<std::string> set_from_json(const Fields& fields, const std::string& 
 
 /// The fields point into `options`.
 Fields fields_of(ReadOptions& options);
+Fields fields_of(LabelOptions& options);
 Fields fields_of(GenerateOptions& options);
 Fields fields_of(RunOptions& options);
 Fields fields_of(DriverOptions& options);

@@ -165,8 +165,7 @@ void GraphInput::add_to(const Command& command, bool required) {
 void LabelInput::add_to(const Command& command, bool required) {
   command.add_argument(required ? "LABELS,--labels" : "--labels", path,
                        "Rows of a name and its labels", required);
-  command.add_fields(
-      {{"label_column", &column, "The column of labels, by name or by number from 1"}});
+  command.add_fields(fields_of(options));
 }
 
 Fields only(Fields fields, std::initializer_list<std::string_view> names) {

@@ -56,11 +56,11 @@ struct GraphInput {
 
 struct LabelInput {
   std::string path;
-  std::string column;
+  LabelOptions options;
 
   void add_to(const Command& command, bool required);
   Labels read(const Monitor& monitor) const {
-    return path.empty() ? Labels() : read_labels(path, column, monitor);
+    return path.empty() ? Labels() : read_labelled_table(path, options, monitor);
   }
 };
 

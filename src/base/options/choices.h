@@ -48,11 +48,15 @@ enum class GraphFormat : std::uint8_t {
   kGml,
   kPajek,
   kNpz,
-  kBinary
+  kBinary,
+  kMatrix,
+  kSif,
+  kMetis,
+  kGexf
 };
 constexpr auto names_like(GraphFormat) {
-  return std::array{"auto",    "edgelist", "csv",   "tsv", "adjlist", "mtx",
-                    "graphml", "gml",      "pajek", "npz", "wwg"};
+  return std::array{"auto",  "edgelist", "csv", "tsv",    "adjlist", "mtx",   "graphml", "gml",
+                    "pajek", "npz",      "wwg", "matrix", "sif",     "metis", "gexf"};
 }
 
 enum class VectorFormat : std::uint8_t {

@@ -117,6 +117,12 @@ Fields fields_of(ReadOptions& options) {
          };
 }
 
+Fields fields_of(LabelOptions& options) {
+  return {
+      {"label_column", &options.label_column, "The column of labels, by name or by number from 1"},
+      {"name_column", &options.name_column, "The column of names in the file of labels"}};
+}
+
 Fields fields_of(GenerateOptions& options) {
   return {
       {.name = "model",

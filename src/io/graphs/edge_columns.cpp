@@ -3,34 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
-#include "warpwalk/frames.h"
+#include "io/graphs/dense_matrix.h"
 
 namespace warpwalk {
 namespace {
 
 constexpr std::string_view kAskWeighted = "pass --weighted or --unweighted";
 
-/// Whether every sampled row that has the column passes `test` there.
-template <class Test>
-bool all_in_column(const TableLayout& layout, std::size_t column, Test test) {
-  return std::ranges::all_of(layout.sample, [&](const Row& row) {
-    return column >= row.size() || test(std::string_view(row[column]));
-  });
-}
-
-bool is_time(std::string_view field) {
-  const double value = parse_number(field).value_or(0);
-  return value >= 3e8 || (field.size() == 8 && value >= 19000101 && value <= 21001231);
-}
-
-bool first_column_counts_rows(const TableLayout& layout) {
-  constexpr std::size_t kConvincingRows = 8;
-  const std::uint64_t first = parse_count(layout.sample[0][0]).value_or(2);
-  for (std::size_t i = 0; i < layout.sample.size(); ++i) {
-    if (parse_count(layout.sample[i][0]) != first + i) return false;
-  }
-  return first < 2 && layout.sample.size() >= kConvincingRows;
+/// Whether the column rises as a clock does: for long, or while an edge comes again.
+bool is_clock(const TableLayout& layout, const EdgeColumns& columns, std::size_t column) {
+  constexpr std::size_t kFewestTicks = 4;
+  constexpr std::size_t kManyTicks = 200;
+  const ColumnValues values = layout.values(column);
+  if (values.all(is_time)) return true;
+  if (!values.rise() || values.distinct() < kFewestTicks) return false;
+  std::map<std::array<std::string, 2>, std::string> first_seen;
+  return values.distinct() >= kManyTicks || std::ranges::any_of(layout.sample, [&](const Row& row) {
+           return column < row.size() &&
+                  first_seen.try_emplace({row[columns.source], row[columns.target]}, row[column])
+                          .first->second != row[column];
+         });
 }
 
 /// Reads what our own banner or KONECT's first line declares. Returns whether it declares weights.
@@ -54,52 +48,67 @@ std::optional<bool> read_declaration(const TableLayout& layout, EdgeColumns& col
   return words.fields()[1] != "unweighted" && layout.width > 2;
 }
 
-void choose_ends(const TableLayout& layout, const ReadOptions& options, EdgeColumns& columns) {
-  auto source = options.source.empty() ? layout.find(kSourceNames)
-                                       : layout.choose("--source", options.source);
-  auto target = options.target.empty() ? layout.find(kTargetNames)
-                                       : layout.choose("--target", options.target);
-  const bool chosen = !options.source.empty() || !options.target.empty();
-  if (!chosen && !(source && target)) {
-    source = target = std::nullopt;
-    const bool has_spare = layout.width > layout.first_column + 2;
-    constexpr std::array<std::string_view, 3> kIdNames{"id", "edgeid", "edge"};
-    const bool named_id = layout.find(kIdNames) == layout.first_column;
-    const bool numbered = layout.dialect.delimiter != ' ' && layout.first_column == 0 &&
-                          columns.direction == Declared::kNothing && !layout.sample.empty() &&
-                          layout.find(kWeightNames) != 2 && options.weighted != true &&
-                          first_column_counts_rows(layout);
-    if (has_spare && (named_id || numbered)) {
-      throw BadValue(
-          "the first column may number the rows; choose the ends with --source and --target");
-    }
-    if (layout.find(kWeightNames).value_or(layout.width) < layout.first_column + 2) {
-      throw BadValue("a weight comes before the ends; choose them with --source and --target");
-    }
+/// Refuses two columns of ends whose values show that they cannot be what they seem.
+void check_ends(const TableLayout& layout, const ReadOptions& options, const EdgeColumns& columns) {
+  const std::array ends{layout.values(columns.source), layout.values(columns.target)};
+  for (const std::size_t column : {columns.source, columns.target}) {
+    const auto is_empty = [&](const Row& row) {
+      return column < row.size() && row[column].empty();
+    };
+    if (!layout.header.empty() && std::ranges::all_of(layout.sample, is_empty))
+      throw BadValue(fmt::format("the column {} is empty, but should name an end of each edge",
+                                 layout.column_label(column)));
+    if (options.source.empty() && layout.find(kWeightNames) == column &&
+        layout.values(column).are_fractions())
+      throw BadValue(fmt::format("the column {} holds weights, so one end of each edge is missing",
+                                 layout.column_label(column)));
   }
-  const auto first_other = [&](std::optional<std::size_t> taken) {
-    return layout.first_column + (taken == layout.first_column ? 1 : 0);
+  const auto is_whole = [](std::string_view field) { return parse_count(field).has_value(); };
+  const auto has_point_zero = [&](std::string_view field) {
+    return field.ends_with(".0") && is_whole(field.substr(0, field.size() - 2));
   };
-  columns.source = source.value_or(first_other(target));
-  columns.target = target.value_or(first_other(columns.source));
-  if (columns.source == columns.target) throw BadValue("--source and --target are the same column");
-  columns.any_width = !options.source.empty() && !options.target.empty() && layout.header.empty();
+  for (std::size_t end = 0; end < 2 && columns.kinds != Kinds::kTwo && options.bipartite != true;
+       ++end) {
+    if (!ends[end].all(has_point_zero) || !ends[1 - end].all(is_whole)) continue;
+    throw BadValue(
+        fmt::format("the {} look like the {} with .0 added, but 1.0 and 1 are different names; "
+                    "save both columns as whole numbers",
+                    end == 0 ? "sources" : "targets", end == 0 ? "targets" : "sources"));
+  }
+  const auto is_two_words = [](std::string_view field) {
+    return std::ranges::count(field, ' ') == 1;
+  };
+  if (layout.width == 2 && layout.header.empty() && layout.has_options &&
+      options.delimiter.empty() && layout.dialect.delimiter == '\t' && ends[0].all(is_two_words) &&
+      ends[1].are_numbers()) {
+    throw BadValue(
+        "each line is two words, a tab and a number; pass --delimiter space if the number is a "
+        "weight, or --delimiter tab");
+  }
 }
 
 void guess_weight(const TableLayout& layout, const ReadOptions& options, EdgeColumns& columns) {
-  if (layout.width < 3 || options.weighted == false) return;
-  const bool ends_first = std::max(columns.source, columns.target) == 1;
-  if (layout.width > 3 || !ends_first) {
-    if (columns.any_width) return;
+  const std::size_t third = layout.first_column + 2;
+  if (layout.width <= third || options.weighted == false) return;
+  if (layout.width > third + 1 || std::max(columns.source, columns.target) == third) {
+    if (!options.source.empty() && !options.target.empty()) return;
     throw BadValue(fmt::format(
-        "there are {} columns and no header; {} (the weight is then column 3, or --weight), or "
-        "--format adjlist if each line lists a node's neighbours",
-        layout.width, kAskWeighted));
+        "there are {} columns and no names for them; {} (the weight is then the third column, or "
+        "--weight), "
+        "with --bipartite too if the first two are different kinds of thing, such as users and "
+        "items{}{}",
+        layout.width, kAskWeighted,
+        layout.header.empty() ? ". If each line lists a node's neighbours, pass --format adjlist"
+                              : "",
+        could_be_matrix(layout) ? ". For a matrix, pass --format matrix" : ""));
   }
-  if (all_in_column(layout, 2, is_time)) {
-    throw BadValue(fmt::format("the third column may hold times, not weights; {}", kAskWeighted));
+  if (is_clock(layout, columns, third)) {
+    throw BadValue(
+        fmt::format("the third column may hold times, not weights; {}, or --count-repeats to weigh "
+                    "an edge by its rows",
+                    kAskWeighted));
   }
-  columns.weight = 2;
+  columns.weight = third;
   columns.weight_is_guessed = true;
 }
 
@@ -108,7 +117,7 @@ void choose_weight(const TableLayout& layout, const GraphBuilder& builder,
   const ReadOptions& options = builder.options();
   const std::size_t after_ends = std::max(columns.source, columns.target) + 1;
   const auto is_dictionary = [](std::string_view field) { return field.starts_with('{'); };
-  if (layout.width == 3 && !layout.sample.empty() && all_in_column(layout, 2, is_dictionary)) {
+  if (layout.width == 3 && layout.values(2).all(is_dictionary)) {
     columns.weight = 2;
     columns.weight_in_dictionary = true;
   } else if (!options.weight.empty()) {
@@ -117,33 +126,21 @@ void choose_weight(const TableLayout& layout, const GraphBuilder& builder,
              named && named != columns.source && named != columns.target) {
     columns.weight = named;
   } else if (declared == true || builder.needs_weights()) {
-    const bool only_candidate = layout.header.empty() || after_ends + 1 == layout.width;
+    const bool only_candidate = !layout.names_columns() || after_ends + 1 == layout.width;
     if (after_ends >= layout.width || !only_candidate) {
-      throw BadValue(
-          layout.width == 2
-              ? "--weighted or --min-weight needs weights, but there are only two columns"
-              : "no column has a weight's name; choose one with --weight");
+      throw BadValue(layout.width == 2
+                         ? "--weighted or --min-weight needs weights, but there are only two "
+                           "columns; --count-repeats makes weights of repeated rows"
+                         : "no column has a weight's name; choose one with --weight among " +
+                               layout.list_columns());
     }
     columns.weight = after_ends;
-  } else if (!declared && layout.header.empty()) {
+  } else if (!declared && !layout.names_columns()) {
     guess_weight(layout, options, columns);
   }
   if (columns.weight == columns.source || columns.weight == columns.target) {
     throw BadValue("--weight is also the column of an end");
   }
-}
-
-DecimalMark choose_decimal(const TableLayout& layout, const ReadOptions& options,
-                           std::size_t column) {
-  if (!options.decimal.empty()) return {options.decimal == "comma" ? ',' : '.'};
-  const auto no_proof = [](std::string_view field) { return !DecimalMark::proves_comma(field); };
-  const auto lacks = [](char mark) {
-    return [=](std::string_view field) { return field.find(mark) == std::string_view::npos; };
-  };
-  const bool european = layout.dialect.delimiter == ';' &&
-                        all_in_column(layout, column, lacks('.')) &&
-                        !all_in_column(layout, column, lacks(','));
-  return {european || !all_in_column(layout, column, no_proof) ? ',' : '\0'};
 }
 
 }  // namespace
@@ -172,6 +169,11 @@ void check_guessed_weight(std::string_view field, std::optional<double> value) {
   }
 }
 
+TableRequest edge_table_request(const ReadOptions& options) {
+  return TableRequest::with(options, {kSourceNames, kTargetNames},
+                            {options.source, options.target});
+}
+
 EdgeColumns choose_edge_columns(const TableLayout& layout, GraphBuilder& builder) {
   EdgeColumns columns;
   const std::optional<bool> declared = read_declaration(layout, columns, builder);
@@ -180,17 +182,33 @@ EdgeColumns choose_edge_columns(const TableLayout& layout, GraphBuilder& builder
     throw BadValue(
         "each line has one field, but an edge needs two; --delimiter says what splits them");
   }
-  choose_ends(layout, builder.options(), columns);
+  const ReadOptions& options = builder.options();
+  const bool chosen = !options.source.empty() || !options.target.empty();
+  const bool is_declared = declared && !chosen;
+  // In three columns of numbers with no names, --weighted says what the third is.
+  const bool weight_is_last = !chosen && options.weighted == true && options.weight.empty() &&
+                              layout.header.empty() && layout.width == 3 &&
+                              layout.values(2).are_numbers();
+  const Ends ends = is_declared || weight_is_last
+                        ? Ends{0, 1}
+                        : choose_ends(layout, options.source, options.target);
+  columns.source = ends[0];
+  columns.target = ends[1];
+  columns.any_width = !options.source.empty() && !options.target.empty() && layout.header.empty();
+  if (layout.names_columns())
+    columns.kinds = kinds_of(layout.header[ends[0]], layout.header[ends[1]]);
+  if (!is_declared) check_ends(layout, options, columns);
   if (builder.wants_weights()) choose_weight(layout, builder, declared, columns);
   if (columns.weight && !columns.weight_in_dictionary) {
-    columns.decimal = choose_decimal(layout, builder.options(), *columns.weight);
+    columns.decimal = layout.decimal_mark(options.decimal, *columns.weight, 1);
   }
   constexpr std::array<std::string_view, 1> kTypeNames{"type"};
   const auto type = layout.find(kTypeNames);
-  const auto not_a_type = [](std::string_view field) {
-    return field.empty() || !parse_edge_type(field);
-  };
-  if (type && !all_in_column(layout, *type, not_a_type)) columns.type = type;
+  // Neo4j's :TYPE names a relationship, which may well be DIRECTED.
+  if (type && layout.header[*type].find(':') == std::string::npos &&
+      layout.values(*type).all(
+          [](std::string_view field) { return parse_edge_type(field).has_value(); }))
+    columns.type = type;
   return columns;
 }
 
@@ -212,13 +230,22 @@ std::string EdgeColumns::describe(const TableLayout& layout) const {
   return unused.empty() ? text : fmt::format("{}; not used: {}", text, fmt::join(unused, ", "));
 }
 
-FrameColumns choose_edge_columns(const Row& header, const Row& first_row,
-                                 const ReadOptions& options) {
-  const Monitor silent;
-  GraphBuilder builder(options, 1, silent);
-  const EdgeColumns columns = choose_edge_columns(
-      {.header = header, .sample = {first_row}, .width = header.size()}, builder);
-  return {columns.source, columns.target, columns.weight, columns.type};
+std::string EdgeColumns::ends(const TableLayout& layout) const {
+  return fmt::format("the columns {} and {}", layout.column_label(source),
+                     layout.column_label(target));
+}
+
+void EdgeColumns::warn_of_unused(const TableLayout& layout, const ReadOptions& options,
+                                 const Monitor& monitor) const {
+  if (weight || options.weighted || options.count_repeats || !layout.names_columns()) return;
+  for (std::size_t column = std::max(source, target) + 1; column < layout.width; ++column) {
+    const ColumnValues values = layout.values(column);
+    if (!values.are_numbers() || values.all(is_time) || names_an_id(layout.header[column]))
+      continue;
+    return monitor.warn(
+        fmt::format("the graph is unweighted; --weight {} would take its weights from that column",
+                    layout.argument(column)));
+  }
 }
 
 }  // namespace warpwalk

@@ -5,21 +5,12 @@
 #include <string>
 
 #include "graph/builder.h"
+#include "io/graphs/edge_ends.h"
+#include "io/text/headings.h"
 #include "io/text/table_layout.h"
 #include "io/text/weights.h"
 
 namespace warpwalk {
-
-inline constexpr std::array<std::string_view, 27> kSourceNames{
-    "source",    "src",      "from",       "node1",  "subject",    "protein1", "fromnodeid",
-    "srcnid",    "sourceid", "srcid",      "fromid", "sourcenode", "fromnode", "startid",
-    "startnode", "id1",      "numericid1", "nodea",  "gene1",      "head",     "origin",
-    "start",     "userid",   "user",       "parent", "vertex1",    "u"};
-inline constexpr std::array<std::string_view, 30> kTargetNames{
-    "target",     "dst",   "to",      "node2",      "object",      "protein2", "tonodeid", "dstnid",
-    "targetid",   "dstid", "toid",    "targetnode", "tonode",      "endid",    "endnode",  "id2",
-    "numericid2", "nodeb", "gene2",   "tail",       "destination", "dest",     "tgt",      "end",
-    "itemid",     "item",  "movieid", "child",      "vertex2",     "v"};
 
 struct EdgeColumns {
   std::size_t source = 0;
@@ -31,12 +22,20 @@ struct EdgeColumns {
   bool any_width = false;
   bool has_node_lines = false;  ///< An edge list that `write_graph` wrote.
   DecimalMark decimal;
+  Kinds kinds = Kinds::kOne;
   Declared direction = Declared::kNothing;
 
   /// How many columns a row must have.
   std::size_t needed() const;
   std::string describe(const TableLayout& layout) const;
+  /// The two headings, for a question about the sides.
+  std::string ends(const TableLayout& layout) const;
+  /// Warns of a column of numbers that the user may take for the weights.
+  void warn_of_unused(const TableLayout& layout, const ReadOptions& options,
+                      const Monitor& monitor) const;
 };
+
+TableRequest edge_table_request(const ReadOptions& options);
 
 /// Throws BadValue, naming the option that settles it, where the table can be read in two ways.
 EdgeColumns choose_edge_columns(const TableLayout& layout, GraphBuilder& builder);

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include "io/graphs/dense_matrix.h"
 #include "io/graphs/edge_columns.h"
 #include "io/graphs/formats.h"
+#include "io/text/find_header.h"
 #include "io/text/name_batch.h"
 
 namespace warpwalk {
@@ -62,8 +64,10 @@ class EdgeTableReader {
     if (fields.size() != layout_.width) check_width(fields);
     piece.names.push(builder_.key(fields[columns_.source], false), rows.line());
     piece.names.push(builder_.key(fields[columns_.target], true), rows.line());
-    if (columns_.weight)
-      piece.weights.push_back(parse_edge_weight(piece, fields[*columns_.weight]));
+    if (columns_.weight) {
+      piece.weights.push_back(parse_edge_weight(
+          piece, *columns_.weight < fields.size() ? fields[*columns_.weight] : ""));
+    }
     if (columns_.type) {
       const std::optional<Declared> kind = parse_edge_type(fields[*columns_.type]);
       if (!kind) {
@@ -76,25 +80,31 @@ class EdgeTableReader {
 
   void check_width(std::span<const std::string_view> fields) const {
     if (columns_.any_width && fields.size() >= needed_) return;
+    const bool lacks_weight =
+        fields.size() + 1 == layout_.width && columns_.weight == fields.size();
+    if (lacks_weight && builder_.options().missing_weight) return;
     try {
       layout_.check_width(fields, needed_);
     } catch (const BadValue& fault) {
-      if (!layout_.header.empty()) throw;
       throw BadValue(fmt::format(
-          "{}. If each line lists a node's neighbours, pass --format adjlist", fault.what()));
+          "{}{}{}", fault.what(),
+          lacks_weight ? ". If only its weight is missing, pass --missing-weight 1" : "",
+          layout_.header.empty() ? ". If each line lists a node's neighbours, pass --format adjlist"
+                                 : ""));
     }
   }
 
   float parse_edge_weight(Piece& piece, std::string_view field) const {
-    if (columns_.weight_in_dictionary) {
+    if (columns_.weight_in_dictionary && !field.empty()) {
       const auto value = dictionary_value(field, weight_key_);
-      if (!value) return 1;
+      if (!value) return builder_.missing_weight();
       field = *value;
     }
     ++piece.weighted;
+    if (builder_.options().missing_weight && is_missing(field)) return builder_.missing_weight();
     if (!columns_.weight_is_guessed) return parse_weight(field, columns_.decimal);
     const auto value = columns_.decimal.parse(field);
-    if (field.empty()) return parse_weight(field);
+    if (!value && is_missing(field)) return parse_weight(field);
     check_guessed_weight(field, value);
     return checked_weight(value.value_or(0));
   }
@@ -148,12 +158,57 @@ class EdgeTableReader {
   std::uint64_t skipped_ = 0;
 };
 
+/// A list that is sorted, or numbered as it goes, may well start with the edge 0,1. Any other would
+/// do so only by chance.
+bool may_start_with_column_numbers(const TableLayout& layout) {
+  constexpr std::size_t kConvincingRows = 8;
+  const auto is_early = [](const std::string& name) { return parse_count(name).value_or(3) < 3; };
+  return layout.header.empty() && layout.dialect.delimiter != ' ' &&
+         layout.sample.size() >= kConvincingRows && numbers_columns(layout.sample[0]) &&
+         layout.sample[1].size() > 1 && !is_early(layout.sample[1][0]) &&
+         !is_early(layout.sample[1][1]) && !layout.values(0).rise() && !layout.values(1).rise();
+}
+
+void say_what_else_it_may_be(const TableLayout& layout, const EdgeColumns& columns,
+                             const GraphBuilder& builder) {
+  const ReadOptions& options = builder.options();
+  columns.warn_of_unused(layout, options, builder.monitor());
+  const auto says_directed = [](const std::string& line) { return line.starts_with("# Directed"); };
+  if (!options.directed && std::ranges::any_of(layout.preamble, says_directed))
+    builder.monitor().warn(
+        "a comment calls the graph directed; it is read so only with --directed");
+  if (!layout.names_columns() && layout.width > 2 && !options.bipartite &&
+      columns.direction == Declared::kNothing && layout.values(columns.source).are_numbers() &&
+      layout.values(columns.target).are_numbers()) {
+    builder.monitor().note(
+        "both columns are read as one set of nodes; for two, such as users and items, pass "
+        "--bipartite");
+  }
+}
+
 }  // namespace
 
 std::optional<DoubtfulRow> read_edge_table(Input& input, GraphBuilder& builder) {
-  const TableLayout layout = read_layout(input, builder.options(), {kSourceNames, kTargetNames});
+  const ReadOptions& options = builder.options();
+  const TableLayout layout = read_layout(input, edge_table_request(options));
+  if (const auto matrix = find_matrix(layout, options)) {
+    read_dense_matrix(input, layout, *matrix, builder);
+    return std::nullopt;
+  }
+  if (!options.header && layout.preamble.empty() && may_start_with_column_numbers(layout))
+    input.fail_at(layout.first_line,
+                  "the line may number the columns, as pandas does; pass --header to skip it, or "
+                  "--no-header");
   const EdgeColumns columns = choose_edge_columns(layout, builder);
   if (layout.sample.empty() && !columns.has_node_lines) return std::nullopt;
+  if (columns.kinds == Kinds::kTwo && options.bipartite != false) builder.declare_bipartite();
+  if (columns.kinds == Kinds::kOpen) {
+    builder.suspect_bipartite(columns.ends(layout));
+    // The first rows usually show it, and then the question need not wait for the last.
+    if (!options.bipartite &&
+        layout.values(columns.source).shared_with(layout.values(columns.target)) > 0)
+      throw BadValue(sides_question(columns.ends(layout)));
+  }
   builder.add({.direction = columns.direction});
   const std::uint64_t earlier = builder.records();
   const std::uint64_t skipped = EdgeTableReader(layout, columns, builder).read(input);
@@ -165,17 +220,14 @@ std::optional<DoubtfulRow> read_edge_table(Input& input, GraphBuilder& builder) 
       fmt::format("{}: {} lines of edges{}; {}; {}", input.label(), records,
                   comments > 0 ? fmt::format(" and {} of comments", comments) : "",
                   layout.describe(), columns.describe(layout)));
-  const auto says_directed = [](const std::string& line) { return line.starts_with("# Directed"); };
-  if (!builder.options().directed && std::ranges::any_of(layout.preamble, says_directed)) {
-    builder.monitor().note(
-        "a comment calls the graph directed; it is read so only with --directed");
-  }
+  say_what_else_it_may_be(layout, columns, builder);
 
   if (!layout.header.empty() || builder.options().header ||
       columns.direction != Declared::kNothing) {
     return std::nullopt;
   }
   const Row& first = layout.sample[0];
+  if (first.size() <= std::max(columns.source, columns.target)) return std::nullopt;
   const bool counts_edges = records > 2 && parse_count(first[0]) &&
                             parse_count(first[1]) == records - 1 &&
                             parse_count(first[0]) < builder.names().size() + 1 &&
@@ -186,7 +238,10 @@ std::optional<DoubtfulRow> read_edge_table(Input& input, GraphBuilder& builder) 
         layout.first_line,
         "the line may count the nodes and edges; pass --header to skip it, or --no-header");
   }
-  if (layout.dialect.delimiter == ' ' || columns.weight || parse_number(first[columns.source]) ||
+  const bool unlike_headings =
+      layout.dialect.delimiter == ' ' &&
+      !(is_usual_heading(first[columns.source]) && is_usual_heading(first[columns.target]));
+  if (unlike_headings || columns.weight || parse_number(first[columns.source]) ||
       parse_number(first[columns.target])) {
     return std::nullopt;
   }

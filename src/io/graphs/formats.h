@@ -34,6 +34,9 @@ void add_matrix(std::uint64_t rows, std::uint64_t columns, std::uint32_t first_n
 std::vector<std::string> labels_or_ids(std::vector<std::string> labels,
                                        std::vector<std::string> ids, const Monitor& monitor);
 
+/// Applies the options that name other files, and builds the graph.
+Graph finish_graph(GraphBuilder&& builder);
+
 /// The files behind paths that may be folders of shards, in order.
 std::vector<std::string> list_files(std::span<const std::string> paths);
 

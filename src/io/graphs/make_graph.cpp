@@ -6,9 +6,15 @@
 #include "base/bad_value.h"
 #include "base/parallel.h"
 #include "graph/builder.h"
+#include "io/graphs/formats.h"
 #include "warpwalk/options.h"
 
 namespace warpwalk {
+
+Graph finish_graph(GraphBuilder&& builder) {
+  const std::string listed = builder.options().node_list;
+  return std::move(builder).finish(listed.empty() ? Names() : read_name_list(listed));
+}
 
 Graph make_graph(const Names& names, std::span<const uint32_t> ends,
                  std::span<const double> weights, const ReadOptions& options, unsigned threads,
@@ -51,8 +57,7 @@ Graph make_graph(const Names& names, std::span<const uint32_t> ends,
     }
     builder.add(block);
   }
-  return std::move(builder).finish(options.node_list.empty() ? Names()
-                                                             : read_name_list(options.node_list));
+  return finish_graph(std::move(builder));
 }
 
 }  // namespace warpwalk

@@ -213,6 +213,7 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
   const Phase phase = reading(monitor, files);
   if (asked == kAuto && is_parquet(files[0]))
     return parquet_bridge(files[0]).read_graph(files, options, threads, monitor);
+  // A fault in the small file should not wait for the large ones to be read.
   const Names listed = options.node_list.empty() ? Names() : read_name_list(options.node_list);
   std::vector<DoubtfulRow> doubts;
   for (const std::string& file : files) {

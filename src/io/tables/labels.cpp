@@ -4,40 +4,126 @@
 #include <algorithm>
 
 #include "graph/lookup.h"
-#include "io/graphs/edge_columns.h"
+#include "io/graphs/edge_ends.h"
+#include "io/text/find_header.h"
+#include "io/text/headings.h"
 #include "warpwalk/labels.h"
 
 namespace warpwalk {
 namespace {
 
-constexpr std::array<std::string_view, 12> kLabelNames{
-    "label",   "labels", "class",           "category", "group", "community",
-    "cluster", "target", "modularityclass", "topic",    "y",     "type"};
-constexpr std::array<std::string_view, 10> kOwnerNames{
-    "id", "node", "nodeid", "name", "graph", "graphid", "ids", "nodes", "vertex", "entity"};
+constexpr std::array<std::string_view, 13> kLabelNames{
+    "label",  "labels",          "class", "category", "group", "community", "cluster",
+    "target", "modularityclass", "topic", "y",        "type",  "nodetype"};
+constexpr std::array<std::string_view, 11> kOwnerNames{"id",       "node",   "nodeid",  "name",
+                                                       "nodename", "graph",  "graphid", "ids",
+                                                       "nodes",    "vertex", "entity"};
+
+[[noreturn]] void ask(const TableLayout& layout, std::string_view what, std::string_view option,
+                      size_t likeliest) {
+  throw BadValue(fmt::format(
+      "it is not clear which column holds the {}; {} {}. {}", what,
+      layout.header.empty() ? "the first row is" : "the columns are", layout.list_columns(),
+      layout.has_options ? fmt::format("The likeliest is {} {}", option, layout.argument(likeliest))
+                         : "Keep only the column of names and then that of types"));
+}
+
+/// The column with the most distinct values, or the fewest above one.
+size_t by_variety(const TableLayout& layout, std::optional<size_t> other, bool most) {
+  size_t best = other == 0U ? 1 : 0;
+  for (size_t column = best + 1; column < layout.width; ++column) {
+    const size_t own = layout.values(column).distinct();
+    const size_t so_far = layout.values(best).distinct();
+    if (column != other && (most ? own > so_far : own > 1 && (own < so_far || so_far < 2)))
+      best = column;
+  }
+  return best;
+}
+
+size_t name_column(const TableLayout& layout, const LabelOptions& options) {
+  constexpr size_t kConvincingRows = 8;
+  if (!options.name_column.empty()) return layout.choose("--name-column", options.name_column);
+  const auto labels = options.label_column.empty()
+                          ? layout.find(kLabelNames)
+                          : layout.choose("--label-column", options.label_column);
+  if (const auto named = layout.find(kOwnerNames); named && named != labels) return *named;
+  if (layout.width < 2) return 0;
+  const size_t first = layout.first_column;
+  if (layout.width == first + 2 && labels == first && !layout.values(first + 1).are_numbers())
+    return first + 1;
+  if (layout.width == 2 && labels == 0U) return 1;
+  const ColumnValues values = layout.values(first);
+  const size_t likeliest = by_variety(layout, labels, true);
+  const bool are_labels =
+      labels == first ||
+      (layout.sample.size() >= kConvincingRows && layout.values(likeliest).all_differ() &&
+       2 * values.distinct() < layout.sample.size() && !layout.values(likeliest).are_fractions());
+  const bool is_unknown =
+      layout.names_columns() && layout.width > first + 2 && !names_an_id(layout.header[first]);
+  if (are_labels || is_unknown) ask(layout, "names", "--name-column", likeliest);
+  return first;
+}
+
+/// Whether the columns after the name draw on one set of labels, and no row has a label twice.
+bool lists_labels(const TableLayout& layout, size_t owner) {
+  const auto is_ragged = [&](const Row& row) {
+    return filled_width(row, layout.dialect.delimiter) != layout.width;
+  };
+  if (std::ranges::any_of(layout.sample, is_ragged)) return true;
+  const auto has_repeat = [&](const Row& row) {
+    std::set<std::string_view> seen;
+    for (size_t i = 0; i < layout.width; ++i) {
+      if (i != owner && !seen.insert(row[i]).second) return true;
+    }
+    return false;
+  };
+  return std::ranges::none_of(layout.sample, has_repeat) &&
+         layout.values(layout.width - 1).shared_with(layout.values(layout.width - 2)) > 0;
+}
 
 /// Nothing means every column but the owner's.
 std::optional<size_t> label_column(const TableLayout& layout, const std::string& given,
                                    size_t owner) {
   if (!given.empty()) return layout.choose("--label-column", given);
-  if (layout.header.empty() || layout.width == layout.first_column + 2) return std::nullopt;
+  if (layout.width <= layout.first_column + 2 && owner >= layout.first_column) return std::nullopt;
+  if (layout.header.empty() && lists_labels(layout, owner)) return std::nullopt;
   std::vector<size_t> known;
   for (const std::string_view& name : kLabelNames) {
     if (const auto found = layout.find({&name, 1}); found && found != owner)
       known.push_back(*found);
   }
-  if (known.size() != 1 && layout.width > 1) {
-    throw BadValue(fmt::format("choose the labels among {} with --label-column",
-                               fmt::join(layout.header, ", ")));
-  }
-  return known.empty() ? std::nullopt : std::optional(known[0]);
+  if (known.size() != 1)
+    ask(layout, "labels", "--label-column",
+        known.empty() ? by_variety(layout, owner, false) : known[0]);
+  return known[0];
 }
 
-Labels read_label_rows(Input& input, const std::string& given) {
-  const TableLayout layout = read_layout(input, {}, {kOwnerNames, kLabelNames});
+/// One usual heading in a first row that shares nothing with the others is enough for a header.
+TableLayout read_label_layout(Input& input, const LabelOptions& options) {
+  TableLayout layout = read_layout(input, {.known = {kOwnerNames, kLabelNames},
+                                           .chosen = {options.label_column, options.name_column}});
+  if (!layout.header.empty() || layout.sample.size() < 2) return layout;
+  const Row top = layout.sample[0];
+  const auto rest = std::span(layout.sample).subspan(1);
+  bool recurs = top.size() != layout.width;
+  for (size_t i = 0; i < top.size() && !recurs; ++i)
+    recurs = std::ranges::count(ColumnValues(rest, i).values(), top[i]) > 0;
+  if (recurs || !(find_column(top, kOwnerNames) || find_column(top, kLabelNames) ||
+                  (top[0].empty() && top.size() == 2)))
+    return layout;
+  layout.sample.erase(layout.sample.begin());
+  set_header(layout, top);
+  return layout;
+}
+
+Labels read_label_rows(Input& input, const LabelOptions& options, bool has_options) {
+  TableLayout layout = read_label_layout(input, options);
   if (layout.sample.empty()) throw BadValue("there is no label in it");
-  const size_t owner = layout.find(kOwnerNames).value_or(layout.first_column);
-  const std::optional<size_t> column = label_column(layout, given, owner);
+  layout.has_options = has_options;
+  const size_t owner = name_column(layout, options);
+  const std::optional<size_t> column = label_column(layout, options.label_column, owner);
+  if (column == owner) throw BadValue("the names and the labels would be one column");
+  layout.has_options = false;
   const bool numbered =
       std::ranges::all_of(layout.sample, [](const Row& row) { return row.size() == 1; });
   NameTable names;
@@ -53,7 +139,8 @@ Labels read_label_rows(Input& input, const std::string& given) {
     if (numbered)
       return labels.pairs.push_back(
           {names.add(fmt::to_string(names.size() + 1)), classes.add(fields[0])});
-    for (size_t i = layout.first_column; i < fields.size() && fields[i] != "#"; ++i) {
+    for (size_t i = column.value_or(layout.first_column); i < fields.size() && fields[i] != "#";
+         ++i) {
       if (i != owner && column.value_or(i) == i && !fields[i].empty())
         labels.pairs.push_back({names.add(fields[owner]), classes.add(fields[i])});
     }
@@ -65,16 +152,26 @@ Labels read_label_rows(Input& input, const std::string& given) {
   return labels;
 }
 
-}  // namespace
-
-Labels read_labels(const std::string& path, const std::string& column, const Monitor& monitor) {
+Labels read_label_file(const std::string& path, const LabelOptions& options, bool has_options,
+                       const Monitor& monitor) {
   const Phase phase = reading(monitor, path);
   Input input(path);
   try {
-    return read_label_rows(input, column);
+    return read_label_rows(input, options, has_options);
   } catch (const BadValue& fault) {
     input.fail(fault.what());
   }
+}
+
+}  // namespace
+
+Labels read_labelled_table(const std::string& path, const LabelOptions& options,
+                           const Monitor& monitor) {
+  return read_label_file(path, options, true, monitor);
+}
+
+Labels read_labels(const std::string& path, const std::string& column, const Monitor& monitor) {
+  return read_labelled_table(path, {.label_column = column}, monitor);
 }
 
 std::vector<NodePair> read_pairs(const std::string& path, const Names& names,
@@ -82,11 +179,16 @@ std::vector<NodePair> read_pairs(const std::string& path, const Names& names,
   const Phase phase = reading(monitor, path);
   Input input(path);
   const TableLayout layout =
-      read_layout(input, {.comments = options.comments}, {kSourceNames, kTargetNames});
-  const size_t source = layout.find(kSourceNames).value_or(layout.first_column);
-  const size_t target =
-      layout.find(kTargetNames)
-          .value_or(layout.first_column + (source == layout.first_column ? 1 : 0));
+      read_layout(input, {.known = {kSourceNames, kTargetNames}, .comments = options.comments});
+  if (layout.sample.empty()) input.fail("there is no pair in it");
+  Ends ends{0, 1};
+  try {
+    if (layout.width > 1) ends = choose_ends(layout, "", "");
+  } catch (const BadValue& fault) {
+    input.fail(fault.what());
+  }
+  const size_t source = ends[0];
+  const size_t target = ends[1];
   const Lookup lookup(names, "node");
   std::vector<NodePair> pairs;
   for_each_row(input, layout.dialect, [&](RowScanner& rows) {

@@ -8,9 +8,8 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "io/tables/triple_columns.h"
 #include "io/text/name_batch.h"
-#include "io/text/table_layout.h"
-#include "warpwalk/frames.h"
 #include "warpwalk/transe.h"
 
 namespace warpwalk {
@@ -19,36 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 using NamedTriple = std::array<std::string_view, 3>;
-
-constexpr std::array<std::string_view, 10> kHeadNames{
-    "head", "subject", "source", "headid", "headlabel", "src", "from", "entity1", "h", "s"};
-constexpr std::array<std::string_view, 12> kRelationNames{
-    "relation",      "predicate",    "rel",      "relationid",
-    "relationlabel", "relationship", "edgetype", "type",
-    "label",         "property",     "r",        "p"};
-constexpr std::array<std::string_view, 10> kTailNames{
-    "tail", "object", "target", "tailid", "taillabel", "dst", "to", "entity2", "t", "o"};
-
-std::array<size_t, 3> choose_columns(const TableLayout& layout, const TripleReadOptions& options) {
-  const auto column = [&](const char* option, const std::string& given, ColumnNames names,
-                          size_t place) {
-    if (!given.empty()) return layout.choose(option, given);
-    if (const auto found = layout.find(names)) return *found;
-    if (layout.width == layout.first_column + 3) return layout.first_column + place;
-    throw BadValue(
-        fmt::format("the row has {} fields, but a triple has three{}", layout.width,
-                    layout.width > 3 ? "; choose them with --head, --relation and --tail" : ""));
-  };
-  const std::array columns{column("--head", options.head, kHeadNames, 0),
-                           column("--relation", options.relation, kRelationNames, 1),
-                           column("--tail", options.tail, kTailNames, 2)};
-  if (columns[0] == columns[1] || columns[1] == columns[2] || columns[0] == columns[2]) {
-    throw BadValue(
-        "two parts of a triple would be one column; choose them with --head, --relation and "
-        "--tail");
-  }
-  return columns;
-}
 
 class TripleReader {
  public:
@@ -124,14 +93,11 @@ class TripleReader {
   }
 
   void read_table(Input& input) {
-    const TableLayout layout = read_layout(
-        input,
-        {.delimiter = options_.delimiter, .header = options_.header, .comments = options_.comments},
-        {kHeadNames, kRelationNames, kTailNames});
+    const TableLayout layout = read_layout(input, triple_table_request(options_));
     if (layout.sample.empty()) return;
     std::array<size_t, 3> columns{};
     try {
-      columns = choose_columns(layout, options_);
+      columns = choose_triple_columns(layout, options_);
     } catch (const BadValue& fault) {
       input.fail_at(layout.first_line, fault.what());
     }
@@ -273,10 +239,6 @@ std::string training_file(const std::string& folder) {
 }
 
 }  // namespace
-
-std::array<size_t, 3> choose_triple_columns(const Row& header, const TripleReadOptions& options) {
-  return choose_columns({.header = header, .width = header.size()}, options);
-}
 
 KnowledgeGraph make_knowledge_graph(Names entities, Names relations, std::vector<Triple> triples,
                                     const Monitor& monitor) {

@@ -51,6 +51,21 @@ std::size_t TableLayout::choose(std::string_view option, const std::string& name
                              header.empty() ? "" : " and named " + list_columns()));
 }
 
+DecimalMark TableLayout::decimal_mark(const std::string& option, std::size_t first,
+                                      std::size_t count) const {
+  if (!option.empty()) return {option == "comma" ? ',' : '.'};
+  bool has_point = false;
+  bool has_comma = false;
+  for (const Row& row : sample) {
+    for (std::size_t column = first; column < std::min(first + count, row.size()); ++column) {
+      if (DecimalMark::proves_comma(row[column])) return {','};
+      has_point |= row[column].find('.') != std::string::npos;
+      has_comma |= row[column].find(',') != std::string::npos;
+    }
+  }
+  return {dialect.delimiter == ';' && has_comma && !has_point ? ',' : '\0'};
+}
+
 std::string TableLayout::column_label(std::size_t column) const {
   return header.empty() || header[column].empty() ? fmt::format("column {}", column + 1)
                                                   : in_quotes(header[column]);
@@ -77,7 +92,8 @@ std::string TableLayout::list_columns() const {
 }
 
 std::string TableLayout::describe() const {
-  return fmt::format("split at {}s, {}{}", delimiter_name(dialect.delimiter),
+  return fmt::format("split at {}{}, {}{}", delimiter_name(dialect.delimiter),
+                     dialect.delimiter == kDoubleColon ? "" : "s",
                      header.empty() ? "no header" : "with a header",
                      title_lines > 0 ? fmt::format(" under {} title lines", title_lines) : "");
 }

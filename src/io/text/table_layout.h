@@ -9,6 +9,7 @@
 
 #include "io/text/column_values.h"
 #include "io/text/rows.h"
+#include "io/text/weights.h"
 
 namespace warpwalk {
 
@@ -57,6 +58,8 @@ struct TableLayout {
   /// The column that the user gave to `option`, by name or by number from 1. Throws BadValue.
   std::size_t choose(std::string_view option, const std::string& name_or_number) const;
   ColumnValues values(std::size_t column) const { return {sample, column}; }
+  /// Of the numbers in `count` columns from `first` on. `option` is --decimal, or empty.
+  DecimalMark decimal_mark(const std::string& option, std::size_t first, std::size_t count) const;
 
   std::string column_label(std::size_t column) const;
   /// What the user can give to an option to choose the column.

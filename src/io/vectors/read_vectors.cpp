@@ -1,56 +1,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <filesystem>
 
-#include "base/apostrophe.h"
 #include "base/files/whole_file.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "graph/name_table.h"
 #include "io/tensors/numpy.h"
 #include "io/tensors/parquet.h"
-#include "io/text/delimiter.h"
-#include "io/text/table_layout.h"
-#include "io/text/weights.h"
 #include "io/vectors/vector_formats.h"
+#include "io/vectors/vector_table.h"
 
 namespace warpwalk {
 namespace {
 
-Vectors from_tensor(const Tensor& tensor, std::optional<Names> names) {
-  if (tensor.shape.size() != 2 || tensor.size() == 0 ||
-      std::max(tensor.shape[0], tensor.shape[1]) > kMaxNodes) {
-    throw BadValue("the array is not a table with a row for each vector");
-  }
-  const std::uint64_t rows = tensor.shape[0];
-  const std::uint64_t width = tensor.shape[1];
-  if (!names) names = Names::numbered(static_cast<uint32_t>(rows));
-  if (names->size() != rows)
-    throw BadValue(fmt::format("there are {} vectors but {} names", rows, names->size()));
-  if (tensor.kind == 'f' && tensor.item_bytes == sizeof(float) && !tensor.column_major &&
-      reinterpret_cast<std::uintptr_t>(tensor.bytes.data()) % sizeof(float) == 0) {
-    return {*names, static_cast<uint32_t>(width), tensor.bytes.as<float>()};
-  }
-  std::vector<float> values(tensor.size());
-  for (std::uint64_t at = 0; at < values.size(); ++at) {
-    values[at] = static_cast<float>(
-        tensor.number(tensor.column_major ? at % width * rows + at / width : at));
-  }
-  return {*names, static_cast<uint32_t>(width), Array<float>::adopt(std::move(values))};
-}
-
 /// One name a line; or the projector's table, which has a header only if it has several columns.
 std::optional<Names> names_beside(const std::string& path, std::string_view suffix) {
-  std::string file = names_path(path, suffix);
   const bool projector = suffix == kProjectorNames;
-  if (projector && !std::filesystem::exists(file))
-    file = std::filesystem::path(path).replace_filename("metadata.tsv");
-  if (!std::filesystem::exists(file)) return std::nullopt;
-  Input input(file);
+  const std::string plain = without_compression(path);
+  const std::string own = names_path(plain, suffix);
+  std::vector<std::string> files{own, own + path.substr(plain.size())};
+  if (projector) files.push_back(std::filesystem::path(path).replace_filename("metadata.tsv"));
+  const auto file = std::ranges::find_if(files, is_there);
+  if (file == files.end()) return std::nullopt;
+  Input input(*file);
   input.expect_text();
   NameTable names;
   std::optional<bool> table;
@@ -72,6 +48,8 @@ Vectors read_npz(const std::string& path) {
 
 Vectors read_safetensors(Input& input) {
   const SafetensorsFile file(input.label(), copy_file(input));
+  if (file.kind() == "model" && !input.is_plain_file())
+    throw BadValue("a saved model must be a plain file; unpack it");
   if (!file.kind().empty())
     throw BadValue(fmt::format("this is a {}, not vectors", in_quotes(file.kind())));
   if (file.has("names.ends"))
@@ -102,79 +80,6 @@ Vectors read_word2vec_binary(Input& input, std::uint64_t rows, std::uint64_t wid
           Array<float>::adopt(std::move(values))};
 }
 
-struct TextShape {
-  Dialect dialect;
-  std::size_t width = 0;
-  bool named = true;
-};
-
-float parse_value(std::string_view field, char delimiter) {
-  float value = 0;
-  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
-  if (error == std::errc() && end == field.data() + field.size()) return value;
-  const bool comma = delimiter == ';' || DecimalMark::proves_comma(field);
-  if (const auto number = DecimalMark{comma ? ',' : '\0'}.parse(field))
-    return static_cast<float>(*number);
-  throw BadValue(fmt::format("{} is not a number", in_quotes(field)));
-}
-
-Vectors read_text_rows(Input& input, const TextShape& shape, std::optional<Names> given,
-                       unsigned threads) {
-  struct alignas(64) Piece {
-    std::vector<std::pair<std::string_view, std::uint64_t>> names;
-    std::vector<float> values;
-  };
-  std::vector<Piece> pieces(pieces_for(threads));
-  NameTable names;
-  std::vector<float> values;
-  const std::size_t first = shape.named ? 1 : 0;
-  const auto parse = [&](unsigned index, RowScanner& rows) {
-    Piece& piece = pieces[index];
-    piece.names.clear();
-    piece.values.clear();
-    while (rows.next()) {
-      auto fields = rows.fields();
-      while (fields.size() > shape.width + first && fields.back().empty())
-        fields = fields.first(fields.size() - 1);
-      if (fields.size() != shape.width + first) {
-        throw BadValue(fmt::format("the line has {} values, but the vectors have {}",
-                                   fields.size() - first, shape.width));
-      }
-      if (shape.named) piece.names.emplace_back(fields[0], rows.line());
-      for (const std::string_view field : fields.subspan(first))
-        piece.values.push_back(parse_value(field, shape.dialect.delimiter));
-    }
-  };
-  scan_rows(input, shape.dialect, threads, parse, [&](unsigned index) {
-    for (const auto& [name, line] : pieces[index].names) {
-      try {
-        names.add_new(shape.dialect.quotes ? without_apostrophe(name) : name);
-      } catch (const BadValue& fault) {
-        throw BadLine{line, fault.what()};
-      }
-    }
-    values.insert(values.end(), pieces[index].values.begin(), pieces[index].values.end());
-  });
-  if (shape.named) given = std::move(names).take_names();
-  const std::uint64_t rows = values.size() / shape.width;
-  return from_tensor({'f',
-                      sizeof(float),
-                      {rows, shape.width},
-                      false,
-                      Array<float>::adopt(std::move(values)).as<char>()},
-                     given);
-}
-
-/// A header has text where values should be, or numbers its columns as a data frame does.
-bool is_header(std::span<const std::string_view> fields) {
-  bool counts = fields.size() > 2;
-  for (std::size_t i = 1; i < fields.size(); ++i) {
-    if (!parse_number(fields[i]) && !DecimalMark{','}.parse(fields[i])) return true;
-    counts = counts && parse_count(fields[i]) == i - 1;
-  }
-  return fields[0].empty() || (counts && !parse_number(fields[0]));
-}
-
 Vectors read_word2vec(Input& input, std::uint64_t rows, std::uint64_t width, unsigned threads) {
   if (width == 0 || width > kMaxColumns)
     throw BadValue(fmt::format("vectors must have 1 to {} dimensions", kMaxColumns));
@@ -188,7 +93,8 @@ Vectors read_word2vec(Input& input, std::uint64_t rows, std::uint64_t width, uns
                 }))) {
     return read_word2vec_binary(input, rows, width);
   }
-  Vectors vectors = read_text_rows(input, {{.quotes = false}, width}, std::nullopt, threads);
+  Vectors vectors = read_vector_rows(input, {.quotes = false}, VectorColumns::after_name(width),
+                                     std::nullopt, threads);
   if (vectors.rows() != rows)
     throw BadValue(
         fmt::format("the header claims {} vectors, but the file holds {}", rows, vectors.rows()));
@@ -212,25 +118,7 @@ Vectors read_text(Input& input, unsigned threads) {
       return read_word2vec(input, *rows, *width, threads);
     }
   }
-  input.expect_text();
-  // A spreadsheet may have left a title above the table.
-  const char known =
-      extension == "csv" ? read_layout(input, {.comments = false}, {}).dialect.delimiter : '\0';
-  const std::string_view head = input.peek_lines(1 << 16);
-  TextShape shape;
-  shape.dialect.delimiter = known != 0 ? known : detect_delimiter(head, {}, extension);
-  shape.dialect.quotes = shape.dialect.delimiter != ' ';
-  RowScanner rows(head, shape.dialect, input.is_last(head));
-  if (!rows.next()) throw BadValue("there is no vector in it");
-  auto fields = rows.fields();
-  while (fields.back().empty()) fields = fields.first(fields.size() - 1);
-  const bool header = is_header(fields);
-  shape.named = header || !parse_number(fields[0]) ||
-                (!listed && (extension != "tsv" || parse_count(fields[0])));
-  shape.width = fields.size() - (shape.named ? 1 : 0);
-  if (shape.width == 0) throw BadValue("each line needs a name and then its values");
-  if (header) input.skip(rows.offset(), rows.next_line());
-  return read_text_rows(input, shape, listed, threads);
+  return read_vector_table(input, listed, threads);
 }
 
 Vectors read_any(Input& input, unsigned threads) {
@@ -244,6 +132,28 @@ Vectors read_any(Input& input, unsigned threads) {
 }
 
 }  // namespace
+
+Vectors from_tensor(const Tensor& tensor, std::optional<Names> names) {
+  if (tensor.shape.size() != 2 || tensor.size() == 0 ||
+      std::max(tensor.shape[0], tensor.shape[1]) > kMaxNodes) {
+    throw BadValue("the array is not a table with a row for each vector");
+  }
+  const std::uint64_t rows = tensor.shape[0];
+  const std::uint64_t width = tensor.shape[1];
+  if (!names) names = Names::numbered(static_cast<uint32_t>(rows));
+  if (names->size() != rows)
+    throw BadValue(fmt::format("there are {} vectors but {} names", rows, names->size()));
+  if (tensor.kind == 'f' && tensor.item_bytes == sizeof(float) && !tensor.column_major &&
+      reinterpret_cast<std::uintptr_t>(tensor.bytes.data()) % sizeof(float) == 0) {
+    return {*names, static_cast<uint32_t>(width), tensor.bytes.as<float>()};
+  }
+  std::vector<float> values(tensor.size());
+  for (std::uint64_t at = 0; at < values.size(); ++at) {
+    values[at] = static_cast<float>(
+        tensor.number(tensor.column_major ? at % width * rows + at / width : at));
+  }
+  return {*names, static_cast<uint32_t>(width), Array<float>::adopt(std::move(values))};
+}
 
 Vectors read_vector_file(const std::string& path, unsigned threads) {
   Input input(path);
