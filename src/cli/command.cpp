@@ -84,6 +84,21 @@ void add_help(const Command& root, const HelpPage& top) {
   });
 }
 
+/// "--directed false" sets the flag, and then takes "false" for a file.
+std::string hint_about_flags(std::string_view message, std::span<const char* const> words) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string_view flag = words[i - 1];
+    const std::string value = CLI::detail::to_lower(words[i]);
+    const bool is_answer = value == "true" || value == "false" || value == "yes" || value == "no";
+    if (is_answer && flag.starts_with("--") &&
+        (message.starts_with(fmt::format("{}: ", words[i])) ||
+         message.find(fmt::format(": {}; see", words[i])) != std::string_view::npos))
+      return fmt::format(
+          ". {} takes no separate value: give it alone, give its opposite, or leave it out", flag);
+  }
+  return "";
+}
+
 int fail(std::string_view message, int status) {
   end_progress_line();
   say(fmt::format("warpwalk: {}\n", message));
@@ -243,7 +258,7 @@ int run(int argc, const char* const* argv) {
   } catch (const Interrupted& error) {
     return fail(error.what(), interrupted_status());
   } catch (const InputError& error) {
-    return fail(error.what(), 2);
+    return fail(error.what() + hint_about_flags(error.what(), {argv, argv + argc}), 2);
   } catch (const OutputError& error) {
     // A reader such as `head` has all that it wants, which needs no message.
     return error.cause() == std::errc::broken_pipe ? broken_pipe_status() : fail(error.what(), 1);

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cctype>
 #include <cmath>
 
+#include "common/random.h"
+#include "io/graphs/formats.h"
 #include "io/text/headings.h"
 #include "io/text/weights.h"
 
@@ -23,11 +27,35 @@ NameTable distinct(const Row& labels) {
   return table;
 }
 
-/// R puts a letter before a column's label that is a number: V1 or X1 for the row 1.
-bool are_lettered(const Row& columns, const Row& rows) {
+/// R makes identifiers of the columns' labels: HLA.1 for the row HLA-1, and X1 or V1 for the row 1.
+bool are_identifiers_for(const Row& columns, const Row& rows) {
   return std::ranges::equal(columns, rows, [](const std::string& column, const std::string& row) {
-    return column == 'V' + row || column == 'X' + row;
+    std::string dotted = row;
+    std::ranges::replace_if(
+        dotted, [](unsigned char c) { return c != '_' && (c == ' ' || std::ispunct(c) != 0); },
+        '.');
+    return to_lower(column) == to_lower(row) || column == dotted || column == 'V' + dotted ||
+           column == 'X' + dotted;
   });
+}
+
+bool is_total(const std::string& label) {
+  return label == "All" || label == "Total" || label == "Sum";
+}
+
+/// Whether both halves have cells, and they differ. Sums that ignore order show it in one pass.
+bool is_asymmetric(const std::vector<EdgeBlock>& blocks) {
+  std::array<uint64_t, 2> halves{};
+  for (const EdgeBlock& block : blocks) {
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const auto [low, high] = std::minmax(block.ends[2 * i], block.ends[2 * i + 1]);
+      const uint32_t weight = block.weights.empty() ? 0 : std::bit_cast<uint32_t>(block.weights[i]);
+      if (low != high)
+        halves[low == block.ends[2 * i] ? 0 : 1] +=
+            mix_bits(mix_bits(uint64_t{low} << 32 | high) + weight);
+    }
+  }
+  return halves[0] != halves[1] && halves[0] != 0 && halves[1] != 0;
 }
 
 }  // namespace
@@ -52,7 +80,9 @@ void DenseMatrix::add_to(GraphBuilder& builder) && {
   const bool has_both = !rows.empty() && !columns.empty();
   if (columns.empty()) columns = square && !rows.empty() ? rows : numbered(columns_);
   if (rows.empty()) rows = square ? columns : numbered(rows_);
-  if (are_lettered(columns, rows)) columns = rows;
+  if (are_identifiers_for(columns, rows)) columns = rows;
+  if (has_both && is_total(rows.back()) && rows.back() == columns.back())
+    throw BadValue("the last row and column of the matrix seem to hold totals; remove them");
   const NameTable row_table = distinct(rows);
   const bool same = distinct(columns).size() == rows_ &&
                     std::ranges::all_of(columns, [&](const std::string& label) {
@@ -70,8 +100,11 @@ void DenseMatrix::add_to(GraphBuilder& builder) && {
   for (EdgeBlock& block : blocks_) {
     for (std::size_t i = 0; i < block.ends.size(); ++i) block.ends[i] = nodes[i % 2][block.ends[i]];
     if (all_ones_ && !builder.needs_weights()) block.weights.clear();
-    builder.add(std::exchange(block, {}));
   }
+  if (!builder.bipartite() && !builder.options().directed && is_asymmetric(blocks_))
+    builder.monitor().warn(
+        "the matrix is not symmetric; it is read as directed only with --directed");
+  for (EdgeBlock& block : blocks_) builder.add(std::exchange(block, {}));
   builder.monitor().note(fmt::format("a {} by {} matrix, {} labels", rows_, columns_,
                                      shape_.has_row_labels ? "with" : "without row"));
 }
@@ -98,6 +131,11 @@ void read_dense_matrix(Input& input, const TableLayout& layout, const MatrixShap
     matrix.add_row(fields[0], cells, builder);
   });
   std::move(matrix).add_to(builder);
+}
+
+void read_dense_matrix(Input& input, GraphBuilder& builder) {
+  const TableLayout layout = read_layout(input, TableRequest::with(builder.options(), {}, {}));
+  read_dense_matrix(input, layout, matrix_shape(layout), builder);
 }
 
 }  // namespace warpwalk

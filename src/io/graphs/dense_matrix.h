@@ -16,12 +16,16 @@ struct MatrixShape {
   bool skips_first_row = false;  ///< The column labels are in the layout's first row of data.
 };
 
+/// For a table that is known to be a matrix. Throws BadValue.
+MatrixShape matrix_shape(const TableLayout& layout);
 /// Nothing unless --format says that the table is a matrix, or it can hardly be anything else.
 std::optional<MatrixShape> find_matrix(const TableLayout& layout, const ReadOptions& options);
 /// Whether it holds only numbers, apart from labels.
 bool could_be_matrix(const TableLayout& layout);
 /// Whether those numbers are zero too often to be ids.
 bool has_matrix_cells(const TableLayout& layout);
+/// Whether its rows and its columns have labels that a table of edges would not.
+bool has_matrix_labels(const TableLayout& layout);
 
 /// Collects the cells that are not zero.
 class DenseMatrix {

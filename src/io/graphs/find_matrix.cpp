@@ -31,7 +31,12 @@ class Cells {
     }
     const ColumnValues first(body_, 0);
     shape_.has_row_labels = !first.values().empty() && !first.are_numbers();
-    if (top.empty()) return;
+    if (top.empty()) {
+      // A data frame's index, with no header above it.
+      shape_.has_row_labels |=
+          layout.width > 4 && first.rise() && first.all_differ() && has_zeros(1);
+      return;
+    }
     // Numbers in the first column are labels unless their heading is like the others.
     shape_.has_row_labels |=
         top[0].empty() || (first.all_differ() && !first.are_fractions() &&
@@ -54,10 +59,7 @@ class Cells {
     if (body_.size() < 2 || (columns() < 3 && !has_text_labels())) return false;
     if (are_binary()) return true;
     for (std::size_t column = 0; column < std::min<std::size_t>(columns(), 3); ++column) {
-      std::size_t zeros = 0;
-      for (std::size_t row = 0; row < body_.size(); ++row)
-        zeros += is_zero(cell(row, column)) ? 1 : 0;
-      if (5 * zeros < body_.size()) return false;
+      if (!has_zeros(column)) return false;
     }
     return body_.size() > 3 || columns() > 3 || has_text_labels();
   }
@@ -86,7 +88,21 @@ class Cells {
   }
 
  private:
+  /// Whether a fifth of the column or more is zero.
+  bool has_zeros(std::size_t column) const {
+    std::size_t zeros = 0;
+    for (std::size_t row = 0; row < body_.size(); ++row)
+      zeros += is_zero(cell(row, column)) ? 1 : 0;
+    return 5 * zeros >= body_.size();
+  }
+
   bool holds_labels(const Row& row) const {
+    const auto is_rise = [](const std::string& a, const std::string& b) {
+      return parse_count(a) && parse_count(a) < parse_count(b);
+    };
+    const bool are_ids =
+        row.size() > 4 && std::ranges::adjacent_find(row, std::not_fn(is_rise)) == row.end();
+    if (are_ids && std::ranges::count_if(body_[1], is_zero) > 1) return true;
     if (row.size() + 1 == layout_.width || row[0].empty()) return true;
     if (!std::all_of(row.begin() + 1, row.end(), is_value)) return true;
     return !is_value(row[0]) && (is_value(body_[1][0]) || is_usual_heading(row[0]));
@@ -144,10 +160,20 @@ bool has_matrix_cells(const TableLayout& layout) {
   return could_be_matrix(layout) && (Cells(layout).are_sparse() || Cells(layout).are_adjacency());
 }
 
+MatrixShape matrix_shape(const TableLayout& layout) {
+  if (layout.width < 2 || layout.sample.empty())
+    throw BadValue("a matrix needs rows of two cells or more");
+  return Cells(layout).shape();
+}
+
+bool has_matrix_labels(const TableLayout& layout) {
+  return layout.width > 3 && Cells(layout).has_both_labels() &&
+         (Cells(layout).has_text_labels() || layout.header.empty());
+}
+
 std::optional<MatrixShape> find_matrix(const TableLayout& layout, const ReadOptions& options) {
   const auto format = choice_named<GraphFormat>(options.format);
-  if (format == GraphFormat::kMatrix && layout.width > 1 && !layout.sample.empty())
-    return Cells(layout).shape();
+  if (format == GraphFormat::kMatrix) return matrix_shape(layout);
   const bool chooses_columns = !(options.source + options.target + options.weight).empty();
   const bool is_own = !layout.preamble.empty() && layout.preamble[0].starts_with(kEdgeListBanner);
   if (format == GraphFormat::kEdgeList || chooses_columns || is_own || !is_wide_enough(layout))

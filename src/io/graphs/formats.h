@@ -20,19 +20,22 @@ struct DoubtfulRow {
 
 std::optional<DoubtfulRow> read_edge_table(Input& input, GraphBuilder& builder);
 void read_adjacency_list(Input& input, GraphBuilder& builder);
+void read_sif(Input& input, GraphBuilder& builder);
+void read_metis(Input& input, GraphBuilder& builder);
+void read_dense_matrix(Input& input, GraphBuilder& builder);
+void read_gexf(Input& input, GraphBuilder& builder);
 void read_matrix_market(Input& input, GraphBuilder& builder);
 void read_sparse_npz(Input& input, GraphBuilder& builder);
 void read_graphml(Input& input, GraphBuilder& builder);
 void read_gml(Input& input, GraphBuilder& builder);
 void read_pajek(Input& input, GraphBuilder& builder);
 
+/// Whether the first lines count nodes and edges and then list each edge from both of its ends.
+bool looks_like_metis(Input& input);
+
 /// Adds entries whose ends are row and column numbers from 0, as nodes named from `first_name`.
 void add_matrix(std::uint64_t rows, std::uint64_t columns, std::uint32_t first_name,
                 std::vector<EdgeBlock> blocks, GraphBuilder& builder);
-
-/// Nodes named by their labels if all have one and none is repeated, and else by their ids.
-std::vector<std::string> labels_or_ids(std::vector<std::string> labels,
-                                       std::vector<std::string> ids, const Monitor& monitor);
 
 /// Applies the options that name other files, and builds the graph.
 Graph finish_graph(GraphBuilder&& builder);

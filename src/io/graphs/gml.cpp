@@ -6,18 +6,44 @@
 
 #include "base/limits.h"
 #include "io/graphs/formats.h"
+#include "io/graphs/node_link.h"
 #include "io/text/rows.h"
 #include "io/text/weights.h"
 
 namespace warpwalk {
 namespace {
 
-/// GML strings use XML's character references.
+/// The names of the characters 160 to 255, in order.
+constexpr std::string_view kLatinNames =
+    " "
+    "nbsp iexcl cent pound curren yen brvbar sect uml copy ordf laquo not shy reg macr deg "
+    "plusmn sup2 sup3 acute micro para middot cedil sup1 ordm raquo frac14 frac12 frac34 iquest "
+    "Agrave Aacute Acirc Atilde Auml Aring AElig Ccedil Egrave Eacute Ecirc Euml Igrave Iacute "
+    "Icirc Iuml ETH Ntilde Ograve Oacute Ocirc Otilde Ouml times Oslash Ugrave Uacute Ucirc "
+    "Uuml Yacute THORN szlig agrave aacute acirc atilde auml aring aelig ccedil egrave eacute "
+    "ecirc euml igrave iacute icirc iuml eth ntilde ograve oacute ocirc otilde ouml divide "
+    "oslash ugrave uacute ucirc uuml yacute thorn yuml ";
+
+/// GML strings use XML's character references, and HTML's names for the rest of ISO 8859-1.
 std::string unescape(std::string_view text) {
   if (text.find('&') == std::string_view::npos) return std::string(text);
+  constexpr std::size_t kLongestName = 6;
+  std::string element = "<a b=\"";
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at + 1, kLongestName + 1);
+    const std::size_t length = text[at] == '&' ? rest.find(';') : std::string_view::npos;
+    const std::size_t found = length == std::string_view::npos
+                                  ? length
+                                  : kLatinNames.find(fmt::format(" {} ", rest.substr(0, length)));
+    if (found == std::string_view::npos) {
+      element += text[at];
+    } else {
+      element += fmt::format("&#{};", 160 + std::ranges::count(kLatinNames.substr(0, found), ' '));
+      at += length + 1;
+    }
+  }
   pugi::xml_document document;
-  const std::string element = fmt::format("<a b=\"{}\"/>", text);
-  document.load_string(element.c_str(), pugi::parse_escapes);
+  document.load_string((element + "\"/>").c_str(), pugi::parse_escapes);
   return document.first_child().first_attribute().value();
 }
 
@@ -110,9 +136,11 @@ class GmlReader {
   void read_node() {
     std::string_view id;
     std::string_view label;
+    const std::string& chosen = builder_.options().name_attribute;
     read_list(2, nullptr, [&](std::string_view key, std::string_view value) {
       if (key == "id") id = value;
-      if (key == "label" || (key == "name" && label.empty())) label = value;
+      if (chosen.empty() ? key == "label" || (key == "name" && label.empty()) : key == chosen)
+        label = value;
     });
     if (id.empty()) throw BadValue("a node has no id");
     if (ids_.add(id) != labels_.size())
@@ -147,7 +175,7 @@ class GmlReader {
   void add_to_builder() {
     std::vector<std::string> ids;
     for (uint32_t row = 0; row < ids_.size(); ++row) ids.emplace_back(ids_.name(row));
-    const auto names = labels_or_ids(std::move(labels_), std::move(ids), builder_.monitor());
+    const auto names = labels_or_ids(std::move(labels_), std::move(ids), builder_);
     std::vector<bool> right(names.size());
     for (const Edge& edge : edges_) {
       at_ = edge.offset;
@@ -178,20 +206,6 @@ class GmlReader {
 };
 
 }  // namespace
-
-std::vector<std::string> labels_or_ids(std::vector<std::string> labels,
-                                       std::vector<std::string> ids, const Monitor& monitor) {
-  NameTable seen;
-  const auto is_new = [&](const std::string& label) {
-    const uint32_t next = seen.size();
-    return !label.empty() && seen.add(label) == next;
-  };
-  if (std::ranges::all_of(labels, is_new)) return labels;
-  if (!std::ranges::all_of(labels, &std::string::empty)) {
-    monitor.note("nodes are named by id, because a label is missing or repeated");
-  }
-  return ids;
-}
 
 void read_gml(Input& input, GraphBuilder& builder) {
   input.expect_text();

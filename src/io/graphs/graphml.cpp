@@ -1,35 +1,38 @@
-// GraphML (Brandes et al., 2001). Nested graphs are flattened; nodes are named by id.
+// GraphML (Brandes et al., 2001). Nested graphs are flattened.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <pugixml.hpp>
 
-#include "base/abandon.h"
 #include "base/limits.h"
 #include "io/graphs/formats.h"
+#include "io/graphs/node_link.h"
 #include "io/text/rows.h"
 #include "io/text/weights.h"
 
 namespace warpwalk {
 namespace {
 
-std::string_view local_name(pugi::xml_node element) {
-  const std::string_view name = element.name();
-  return name.substr(name.find(':') + 1);
+/// As igraph, yEd and Boost number their nodes: n0, n1, and n1::n0 inside n1.
+bool is_generated(std::string_view id) {
+  return id.size() > 1 && id[0] == 'n' && id.back() != 'n' &&
+         id.find_first_not_of("n:0123456789") == std::string_view::npos;
 }
 
 class GraphmlReader {
  public:
-  explicit GraphmlReader(GraphBuilder& builder) : builder_(builder) {}
+  GraphmlReader(GraphBuilder& builder, pugi::xml_node& current)
+      : builder_(builder), current_(current) {}
 
-  std::ptrdiff_t offset() const { return current_.offset_debug(); }
   const std::string& weight_name() const { return weight_name_; }
 
   void read(pugi::xml_node root) {
-    current_ = root;
+    if (local_name(root) == "graph")
+      throw BadValue("this is XGMML; export the network from Cytoscape as GraphML or SIF");
     if (local_name(root) != "graphml") {
-      throw BadValue(fmt::format("this XML is {}, not GraphML", in_quotes(root.name())));
+      throw BadValue(fmt::format("this XML is {}, not GraphML or GEXF", in_quotes(root.name())));
     }
+    choose_name_key(root);
     if (builder_.wants_weights()) choose_weight_keys(root);
     int graphs = 0;
     for (const pugi::xml_node child : root.children()) {
@@ -38,15 +41,47 @@ class GraphmlReader {
       if (++graphs > 1) throw BadValue("the file holds more than one graph");
       visit(child, Declared::kNothing, 0);
     }
-    if (builder_.bipartite()) {
-      for (const pugi::xml_node node : nodes_) {
-        const std::string_view name = attribute(node, "id");
-        if (builder_.names().find(builder_.key(name, true)) == kNoNode) builder_.node(name);
-      }
-    }
+    // Ids that someone chose are the names, whatever else the nodes are called.
+    if (!ids_are_generated_ && !from_cytoscape_ && builder_.options().name_attribute.empty())
+      graph_.forget_labels();
+    current_ = root;
+    std::move(graph_).add_to(builder_);
   }
 
  private:
+  void choose_name_key(pugi::xml_node root) {
+    const std::string chosen = to_lower(builder_.options().name_attribute);
+    const std::vector<std::string> wanted =
+        chosen.empty() ? std::vector<std::string>{"name", "label", "nodegraphics"}
+                       : std::vector{chosen};
+    for (const std::string& name : wanted) {
+      for (const pugi::xml_node key : root.children()) {
+        const std::string_view domain = key.attribute("for").as_string("all");
+        if (local_name(key) != "key" || (domain != "node" && domain != "all")) continue;
+        const std::string own = to_lower(
+            key.attribute("attr.name")
+                .as_string(key.attribute("yfiles.type").as_string(key.attribute("id").value())));
+        from_cytoscape_ |= own == "suid";
+        if (own == name) name_keys_.emplace_back(key.attribute("id").value());
+      }
+      if (!name_keys_.empty()) return;
+    }
+  }
+
+  void add_node(pugi::xml_node node) {
+    const std::string_view id = attribute(node, "id");
+    ids_are_generated_ = ids_are_generated_ && is_generated(id);
+    std::string_view label;
+    for (const pugi::xml_node data : node.children()) {
+      if (std::ranges::count(name_keys_, data.attribute("key").value()) == 0) continue;
+      // yEd keeps the label inside its description of the node's shape.
+      const pugi::xml_node drawn =
+          data.find_node([](pugi::xml_node inner) { return local_name(inner) == "NodeLabel"; });
+      label = trim((drawn ? drawn : data).text().get());
+    }
+    graph_.node(id, std::string(label));
+  }
+
   /// NetworkX gives one attribute a key for each type of value.
   void choose_weight_keys(pugi::xml_node root) {
     std::size_t best = kWeightNames.size();
@@ -73,9 +108,7 @@ class GraphmlReader {
 
   std::string_view attribute(pugi::xml_node element, const char* name) {
     current_ = element;
-    const pugi::xml_attribute found = element.attribute(name);
-    if (!found) throw BadValue(fmt::format("<{}> has no {}", element.name(), name));
-    return found.value();
+    return required_attribute(element, name);
   }
 
   void visit(pugi::xml_node graph, Declared direction, std::size_t depth) {
@@ -89,10 +122,8 @@ class GraphmlReader {
     }
     for (const pugi::xml_node child : graph.children()) {
       const std::string_view kind = local_name(child);
-      if (kind == "node" && builder_.bipartite()) {
-        nodes_.push_back(child);
-      } else if (kind == "node") {
-        builder_.node(attribute(child, "id"));
+      if (kind == "node") {
+        add_node(child);
       } else if (kind == "edge") {
         add_edge(child, direction);
       } else if (kind == "hyperedge") {
@@ -106,23 +137,26 @@ class GraphmlReader {
   }
 
   void add_edge(pugi::xml_node edge, Declared direction) {
-    const uint32_t source = builder_.node(attribute(edge, "source"), false);
-    const uint32_t target = builder_.node(attribute(edge, "target"), true);
+    const std::string_view source = attribute(edge, "source");
+    const std::string_view target = attribute(edge, "target");
     if (const pugi::xml_attribute given = edge.attribute("directed")) {
       direction = given.as_bool() ? Declared::kDirected : Declared::kUndirected;
     }
     std::optional<float> weight = default_weight_;
     for (const pugi::xml_node data : edge.children()) {
       if (std::ranges::count(weight_keys_, data.attribute("key").value()) > 0) {
-        weight = parse_weight(trim(data.text().get()));
+        weight = parse_weight_if_any(trim(data.text().get()), builder_.options());
       }
     }
-    builder_.add_edge(source, target, weight, direction);
+    graph_.add_edge(source, target, weight, direction);
   }
 
   GraphBuilder& builder_;
-  pugi::xml_node current_;
-  std::vector<pugi::xml_node> nodes_;  ///< Wait here until the edges have shown their sides.
+  pugi::xml_node& current_;
+  NodeLinkGraph graph_;
+  std::vector<std::string> name_keys_;
+  bool ids_are_generated_ = true;
+  bool from_cytoscape_ = false;
   std::vector<std::string> weight_keys_;
   std::string weight_name_;
   std::optional<float> default_weight_;
@@ -131,33 +165,13 @@ class GraphmlReader {
 }  // namespace
 
 void read_graphml(Input& input, GraphBuilder& builder) {
-  input.expect_text();
-  const std::string_view text = input.peek(std::string_view::npos);
-  const auto line_at = [&](std::ptrdiff_t offset) {
-    return 1 + std::ranges::count(text.substr(0, std::max<std::ptrdiff_t>(offset, 0)), '\n');
-  };
-  struct Tree {
-    std::string text;
-    pugi::xml_document document;
-  };
-  const auto tree = std::make_shared<Tree>();
-  tree->text = text;
-  const pugi::xml_parse_result parsed = abandon_on_stop([tree] {
-    return tree->document.load_buffer_inplace(tree->text.data(), tree->text.size(),
-                                              pugi::parse_default | pugi::parse_embed_pcdata,
-                                              pugi::encoding_utf8);
+  read_xml(input, [&](pugi::xml_node root, pugi::xml_node& current) {
+    GraphmlReader reader(builder, current);
+    reader.read(root);
+    builder.monitor().note(fmt::format(
+        "{}: GraphML{}", input.label(),
+        reader.weight_name().empty() ? "" : "; weight " + in_quotes(reader.weight_name())));
   });
-  if (!parsed)
-    input.fail_at(line_at(parsed.offset), fmt::format("broken XML: {}", parsed.description()));
-  GraphmlReader reader(builder);
-  try {
-    reader.read(tree->document.document_element());
-  } catch (const BadValue& fault) {
-    input.fail_at(line_at(reader.offset()), fault.what());
-  }
-  builder.monitor().note(fmt::format(
-      "{}: GraphML{}", input.label(),
-      reader.weight_name().empty() ? "" : "; weight " + in_quotes(reader.weight_name())));
 }
 
 }  // namespace warpwalk

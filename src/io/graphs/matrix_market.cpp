@@ -32,20 +32,43 @@ MatrixHeader read_banner(const std::string& banner, bool wants_weights) {
   return {.pattern = says("pattern"), .symmetric = says("symmetric") || says("hermitian")};
 }
 
+using MatrixSize = std::array<std::uint64_t, 3>;
+
+std::optional<MatrixSize> size_in(std::string_view line) {
+  RowScanner words(line, {.quotes = false});
+  if (!words.next() || words.fields().size() != 3) return std::nullopt;
+  MatrixSize size{};
+  for (std::size_t i = 0; i < size.size(); ++i) {
+    const auto count = parse_count(words.fields()[i]);
+    if (!count) return std::nullopt;
+    size[i] = *count;
+  }
+  return size;
+}
+
 MatrixHeader read_header(Input& input, bool wants_weights) {
+  std::optional<MatrixSize> commented;
   std::optional<MatrixHeader> header;
   for (std::string_view text; !(text = input.peek_lines(1 << 16)).empty();) {
     RowScanner rows(text, kDialect);
     while (rows.next()) {
       if (!header) header = read_banner(to_lower(rows.text()), wants_weights);
-      if (rows.marked()) continue;
-      const auto size = [&](std::size_t i) {
-        const auto value = rows.fields().size() == 3 ? parse_count(rows.fields()[i]) : std::nullopt;
-        if (!value) input.fail_at(input.line() + rows.line(), "expected rows, columns and entries");
-        return *value;
-      };
-      *header = {header->pattern, header->symmetric, size(0), size(1), size(2)};
-      input.skip(rows.offset(), rows.next_line());
+      if (rows.marked()) {
+        commented = size_in(rows.text().substr(1));
+        continue;
+      }
+      auto own = size_in(rows.text());
+      if (own && commented && (*own)[0] <= (*commented)[0] && (*own)[1] <= (*commented)[1] &&
+          own != commented && !header->pattern)
+        own.reset();
+      // Some collections turn the size into a comment, so that the file passes for an edge list.
+      const auto size = own ? own : commented;
+      if (!size)
+        input.fail_at(input.line() + rows.line(),
+                      "expected rows, columns and entries; if the file has only entries, pass "
+                      "--format edgelist");
+      *header = {header->pattern, header->symmetric, (*size)[0], (*size)[1], (*size)[2]};
+      input.skip(own ? rows.offset() : rows.row_offset(), own ? rows.next_line() : rows.line());
       return *header;
     }
     input.skip(rows.offset(), rows.next_line());

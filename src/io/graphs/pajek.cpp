@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "io/graphs/formats.h"
+#include "io/graphs/node_link.h"
 #include "io/text/rows.h"
 #include "io/text/weights.h"
 
@@ -17,9 +18,11 @@ class PajekReader {
 
   void read_row(std::span<const std::string_view> fields) {
     if (fields[0].starts_with('*')) return start_section(fields);
+    // In a network of several relations, a line may open with the number of its own.
+    if (section_ != Section::kVertices && fields.size() > 1 && fields[0].ends_with(':'))
+      fields = fields.subspan(1);
     switch (section_) {
-      case Section::kNone:
-        throw BadValue("expected *Vertices");
+      case Section::kNone:  // A title.
       case Section::kOther:
         return;
       case Section::kVertices:
@@ -51,7 +54,7 @@ class PajekReader {
     std::vector<std::string> labels(vertices_);
     for (std::uint64_t i = 0; i < vertices_; ++i) ids[i] = fmt::to_string(i + 1);
     for (auto& [index, label] : labels_) labels[index] = std::move(label);
-    const auto names = labels_or_ids(std::move(labels), std::move(ids), builder_.monitor());
+    const auto names = labels_or_ids(std::move(labels), std::move(ids), builder_);
     if (first_mode_ > 0) builder_.declare_bipartite();
     std::vector<uint32_t> nodes;
     for (std::uint64_t i = 0; i < vertices_; ++i) {

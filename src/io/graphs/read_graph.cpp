@@ -11,10 +11,10 @@
 #include "base/parallel.h"
 #include "graph/reshape.h"
 #include "io/graphs/binary_graph.h"
+#include "io/graphs/detect_format.h"
+#include "io/graphs/foreign_formats.h"
 #include "io/graphs/formats.h"
-#include "io/tensors/numpy.h"
 #include "io/tensors/parquet.h"
-#include "io/text/rows.h"
 #include "warpwalk/options.h"
 
 namespace warpwalk {
@@ -23,64 +23,20 @@ namespace {
 namespace fs = std::filesystem;
 using enum GraphFormat;
 
-/// Content decides where it can, and the extension where it cannot.
-GraphFormat detect_format(Input& input) {
-  constexpr std::size_t kInspectedBytes = 1 << 14;
-  const std::string extension = extension_of(input.name());
-  std::string_view head = input.peek(kInspectedBytes).substr(0, kInspectedBytes);
-  if (looks_like_safetensors(head) || extension == "wwg") return kBinary;
-  if (head.starts_with(kZipMagic)) return kNpz;
-  if (head.starts_with("\xEF\xBB\xBF")) head.remove_prefix(3);
-  const std::string start = to_lower(trim(head));
-  if (start.starts_with("%%matrixmarket") || start.starts_with("%matrixmarket"))
-    return kMatrixMarket;
-  if (start.starts_with("<?xml") || start.starts_with("<graphml") || start.starts_with("<!--"))
-    return kGraphMl;
-  if (start.starts_with("<!doctype html") || start.starts_with("<html"))
-    input.fail("this is a web page, not a graph");
-
-  RowScanner rows(start, {.quotes = false, .comment_marks = "#%"});
-  while (rows.next()) {
-    if (rows.marked()) continue;
-    const auto words = rows.fields();
-    if (words[0] == "*vertices" || words[0] == "*network") return kPajek;
-    if (words[0].starts_with("graph[")) return kGml;
-    if (words[0] == "graph" && (words.size() == 1 || words[1].starts_with('['))) return kGml;
-    if (words.size() > 2 && words.back() == "." && words[0].starts_with('<')) {
-      input.fail("this is a file of triples; `warpwalk transe` reads it");
-    }
-    if (words[0] == "{" || words[0] == "[" || words[0].starts_with("{\"") ||
-        words[0].starts_with("[{") ||
-        (words.back().ends_with('{') && (words[0].ends_with("graph") || words[0] == "strict"))) {
-      input.fail(
-          "this looks like JSON or DOT; save the graph as GraphML or an edge list, or pass "
-          "--format edgelist");
-    }
-    if (words[0] != "creator" && words[0] != "version") break;
-  }
-  if (extension == "adjlist" || extension == "adj" || start.find("\n# gmt ") < kInspectedBytes)
-    return kAdjacencyList;
-  if (extension == "metis" || extension == "dimacs" || extension == "gr" || extension == "gdf") {
-    input.fail(fmt::format("the .{} format is not read; pass --format edgelist if this is one",
-                           extension));
-  }
-  if (extension == "mtx") return kMatrixMarket;
-  if (extension == "gml") return kGml;
-  return extension == "graphml" ? kGraphMl : kEdgeList;
-}
-
 /// An option that a format has no use for is refused, not ignored.
 void check_options_apply(GraphFormat format, const ReadOptions& options) {
-  const bool table = format == kEdgeList;
-  const bool lines = table || format == kAdjacencyList;
+  const bool table = format == kEdgeList || format == kMatrix;
+  const bool has_attributes = format == kGml || format == kGraphMl || format == kGexf;
+  const bool lines = table || format == kAdjacencyList || format == kSif;
   const std::pair<bool, const char*> misfits[] = {
-      {!table && !options.source.empty(), "--source"},
-      {!table && !options.target.empty(), "--target"},
+      {format != kEdgeList && !options.source.empty(), "--source"},
+      {format != kEdgeList && !options.target.empty(), "--target"},
       {!table && options.header == true, "--header"},
       {!table && !options.decimal.empty(), "--decimal"},
       {!lines && !options.delimiter.empty(), "--delimiter"},
       {!lines && options.comments == false, "--no-comments"},
-      {!table && format != kGml && format != kGraphMl && !options.weight.empty(), "--weight"}};
+      {!has_attributes && !options.name_attribute.empty(), "--name-attribute"},
+      {format != kEdgeList && !has_attributes && !options.weight.empty(), "--weight"}};
   for (const auto& [given, option] : misfits) {
     if (given)
       throw BadValue(fmt::format("{} does not apply to the {} format", option, name_of(format)));
@@ -150,6 +106,14 @@ void read_file(Input& input, GraphFormat format, GraphBuilder& builder,
   switch (format) {
     case kAdjacencyList:
       return read_adjacency_list(input, builder);
+    case kSif:
+      return read_sif(input, builder);
+    case kMetis:
+      return read_metis(input, builder);
+    case kGexf:
+      return read_gexf(input, builder);
+    case kMatrix:
+      return read_dense_matrix(input, builder);
     case kMatrixMarket:
       return read_matrix_market(input, builder);
     case kNpz:
@@ -205,6 +169,7 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
   }
   if (paths.empty()) throw InputError("no graph was given");
   GraphBuilder builder(options, resolve_threads(threads), monitor);
+  std::ranges::for_each(paths, refuse_ogb);
   const std::vector<std::string> files = list_files(paths);
   for (const std::string& path : paths) {
     if (std::ranges::count(files, path) == 0) check_shards(path);
@@ -219,7 +184,8 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
   for (const std::string& file : files) {
     Input input(file);
     try {
-      const GraphFormat format = asked == kAuto ? detect_format(input) : asked;
+      GraphFormat format = asked == kAuto ? detect_format(input) : asked;
+      if (format == kAdjacencyList) format = kind_of_adjacency_list(input);
       check_options_apply(format, options);
       const uint64_t records = builder.records();
       const uint64_t weighted = builder.weighted_records();

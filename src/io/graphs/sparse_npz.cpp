@@ -1,7 +1,11 @@
-// What scipy.sparse.save_npz writes (CSR, CSC or COO), and PecanPy's CSR with its IDs.
+// What scipy.sparse.save_npz writes (CSR, CSC or COO), and PecanPy's CSR or dense matrix with its
+// IDs.
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "base/limits.h"
+#include "io/graphs/dense_matrix.h"
 #include "io/graphs/formats.h"
 #include "io/tensors/numpy.h"
 
@@ -19,7 +23,10 @@ std::uint64_t index_at(const Tensor& tensor, std::uint64_t at, std::uint64_t bou
 class SparseReader {
  public:
   SparseReader(const NpzReader& archive, const GraphBuilder& builder)
-      : archive_(archive), data_(archive.get("data")), wants_weights_(builder.wants_weights()) {}
+      : archive_(archive),
+        data_(archive.get("data")),
+        wants_weights_(builder.wants_weights()),
+        missing_weight_(builder.options().missing_weight.value_or(NAN)) {}
 
   std::array<std::uint64_t, 2> shape{};
   std::vector<EdgeBlock> blocks;
@@ -68,7 +75,8 @@ class SparseReader {
                       {static_cast<uint32_t>(row), static_cast<uint32_t>(column)});
     if (boolean || !wants_weights_) return;
     try {
-      block.weights.push_back(checked_weight(data_.number(at)));
+      const double weight = data_.number(at);
+      block.weights.push_back(checked_weight(std::isnan(weight) ? missing_weight_ : weight));
     } catch (const BadValue& fault) {
       throw BadValue(fmt::format("row {}, column {}: {}", row, column, fault.what()));
     }
@@ -77,7 +85,27 @@ class SparseReader {
   const NpzReader& archive_;
   Tensor data_;
   bool wants_weights_;
+  double missing_weight_;
 };
+
+void read_dense(const Tensor& ids, const Tensor& data, GraphBuilder& builder) {
+  const std::uint64_t size = ids.size();
+  if (data.shape != std::vector{size, size})
+    throw BadValue(
+        "its data is not a square matrix with a row for each of its IDs; it may hold vectors, not "
+        "a graph");
+  MatrixShape shape{.has_row_labels = true};
+  for (std::uint64_t row = 0; row < size; ++row) shape.column_labels.push_back(ids.text(row));
+  DenseMatrix matrix(shape, size);
+  std::vector<double> cells(size);
+  for (std::uint64_t row = 0; row < size; ++row) {
+    check_stop();
+    for (std::uint64_t column = 0; column < size; ++column)
+      cells[column] = data.number(data.column_major ? column * size + row : row * size + column);
+    matrix.add_row(shape.column_labels[row], cells, builder);
+  }
+  std::move(matrix).add_to(builder);
+}
 
 }  // namespace
 
@@ -85,11 +113,11 @@ void read_sparse_npz(Input& input, GraphBuilder& builder) {
   const NpzReader archive(input.path());
   const auto format = archive.find("format");
   const auto ids = archive.find("IDs");
-  if (format ? format->size() != 1 : !ids || !archive.find("indptr")) {
+  if (format ? format->size() != 1 : !ids)
     throw BadValue(
-        "this zip archive is not a sparse matrix from scipy.sparse.save_npz; unpack an "
-        "archive of text files, or save a workbook's sheet as CSV");
-  }
+        "this .npz is neither PecanPy's nor a sparse matrix; save the matrix with "
+        "scipy.sparse.save_npz");
+  if (!format && !archive.find("indptr")) return read_dense(*ids, archive.get("data"), builder);
   SparseReader reader(archive, builder);
   if (format) {
     const Tensor shape = archive.get("shape");

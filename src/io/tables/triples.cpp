@@ -1,4 +1,4 @@
-// Triples from tables, N-Triples (W3C, 2014) and OpenKE's folders.
+// Triples from tables, N-Triples and N-Quads (W3C, 2014) and OpenKE's folders.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "io/tables/n_triples.h"
 #include "io/tables/triple_columns.h"
 #include "io/text/name_batch.h"
 #include "warpwalk/transe.h"
@@ -16,8 +17,6 @@ namespace warpwalk {
 namespace {
 
 namespace fs = std::filesystem;
-
-using NamedTriple = std::array<std::string_view, 3>;
 
 class TripleReader {
  public:
@@ -135,7 +134,7 @@ class TripleReader {
     }
     if (rows.text().starts_with("@prefix") || rows.text().starts_with("@base"))
       throw BadValue("this is Turtle; convert it to N-Triples");
-    return extension_of(input.name()) == "nt" ||
+    return extension_of(input.name()) == "nt" || extension_of(input.name()) == "nq" ||
            (rows.fields().size() > 2 && rows.fields()[1].starts_with('<') &&
             trim(rows.text()).ends_with('.'));
   }
@@ -146,25 +145,8 @@ class TripleReader {
     scan(input, {.quotes = false, .comment_marks = "#"},
          [&](RowScanner& rows) -> std::optional<NamedTriple> {
            if (rows.marked()) return std::nullopt;
-           std::string_view rest = trim(rows.text());
-           NamedTriple names;
-           for (size_t i = 0; i < 3; ++i) {
-             if (i == 2 && rest.starts_with('"') &&
-                 rest.find('.', rest.rfind('"')) != std::string_view::npos) {
-               ++literals;
-               return std::nullopt;
-             }
-             const bool iri = rest.starts_with('<');
-             const size_t end =
-                 iri ? rest.find('>') : std::min(rest.find_first_of(" \t<"), rest.rfind('.'));
-             if ((!iri && !rest.starts_with("_:")) || end == std::string_view::npos)
-               throw BadValue("expected three terms and a full stop");
-             names[i] = iri ? rest.substr(1, end - 1) : rest.substr(0, end);
-             rest = trim(rest.substr(iri ? end + 1 : end));
-           }
-           if (!rest.starts_with('.') ||
-               !(rest.size() == 1 || trim(rest.substr(1)).starts_with('#')))
-             throw BadValue("expected a full stop after three terms");
+           const auto names = parse_statement(rows);
+           literals += names ? 0 : 1;
            return names;
          });
     how_ = fmt::format("N-Triples; {} literals left out", literals.load());
