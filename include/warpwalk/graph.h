@@ -12,6 +12,11 @@
 #pragma GCC visibility push(default)
 namespace warpwalk {
 
+struct NodeTypes {
+  Names names;
+  Array<std::uint32_t> of_node;  ///< Rows of `names`; empty if the nodes have no types.
+};
+
 /// Compressed sparse rows, each sorted and free of repeats. An undirected edge is in both of its
 /// rows. Copies are cheap, and share the arrays.
 struct Graph {
@@ -21,6 +26,7 @@ struct Graph {
   Array<float> weights;       ///< Per target, positive and finite; empty if unweighted.
   Array<std::uint8_t> sides;  ///< Per node, 0 or 1; empty unless bipartite.
   bool directed = false;
+  NodeTypes given_types;  ///< By `ReadOptions::node_types`. `types_of` also counts the sides.
 
   std::uint32_t nodes() const { return names.size(); }
   bool weighted() const { return !weights.empty(); }
@@ -63,6 +69,7 @@ struct ReadOptions {
   bool count_repeats = false;
   std::optional<double> missing_weight;
   std::string name_attribute;
+  std::string node_types;
 };
 
 /// Reads files, folders of shards or "-" (standard input) as one graph. Zero threads means all.
@@ -84,7 +91,8 @@ Graph make_graph(const Names& names, std::span<const std::uint32_t> ends,
 /// Throws InputError now if `write_graph` could not make the file.
 void check_graph_output(const std::string& path);
 
-/// Writes the binary graph if `path` ends in .wwg, and else an edge list. Both lose nothing.
+/// Writes the binary graph if `path` ends in .wwg, and else an edge list. Both lose nothing, so a
+/// graph with `given_types` is refused as an edge list.
 void write_graph(const Graph& graph, const std::string& path, unsigned threads = 0,
                  const Monitor& monitor = {});
 

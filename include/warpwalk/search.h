@@ -36,8 +36,8 @@ void neighbors(const Vectors& vectors, std::span<const std::uint32_t> rows,
                const Monitor& monitor = {});
 
 /// The best new links from rows of the model, by `inputs[a] . contexts[b] + log(visits[b])`. It
-/// leaves out the graph's edges and, if the graph is bipartite, the node's own side. A node that
-/// had no edge in training gets no links, and is in none.
+/// leaves out the graph's edges and, if the model or the graph has sides, the node's own side. A
+/// node that had no edge in training gets no links, and is in none.
 void recommend(const Model& model, const Graph& graph, std::span<const std::uint32_t> rows,
                std::uint32_t top, const MatchSink& take, const RunOptions& run = {},
                const Monitor& monitor = {});

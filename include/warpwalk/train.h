@@ -41,6 +41,8 @@ struct Model {
   Vectors contexts;
   Array<std::uint64_t> visits;
   RunStats stats;
+  Array<std::uint8_t> sides;  ///< These two are the graph's.
+  NodeTypes given_types;
 };
 
 enum class WalkOrigin : std::uint8_t { kGraph, kCorpus };

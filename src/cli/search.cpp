@@ -5,6 +5,7 @@
 
 #include "cli/console.h"
 #include "cli/results.h"
+#include "warpwalk/node_types.h"
 
 namespace warpwalk::cli {
 namespace {
@@ -94,6 +95,7 @@ struct Search {
     if (score != "model") throw InputError("--score needs --pairs");
     const Model saved = open_model();
     if (graph.paths.empty()) throw InputError("GRAPH is needed, to leave out the links that exist");
+    if (!graph.options.bipartite && needs_sides(saved)) graph.options.bipartite = true;
     const Graph read = graph.read(where.threads, console.monitor());
     write_matches(saved.inputs.names(), "recommended",
                   [&](const auto& rows, const MatchSink& take) {

@@ -9,6 +9,7 @@
 #include "base/bad_value.h"
 #include "base/phase.h"
 #include "graph/reshape.h"
+#include "graph/sides.h"
 
 namespace warpwalk {
 
@@ -154,10 +155,10 @@ Names GraphBuilder::take_names() {
   }
   if (!shared) return std::move(names_).take_names();
   if (!suspected_ends_.empty()) throw BadValue(sides_question(suspected_ends_));
-  monitor_.warn("a name is on both sides, so every name now starts with left: or right:");
+  monitor_.warn("a name is on both sides, so left: or right: before a name tells its side");
   NameTable prefixed;
   for (uint32_t id = 0; id < sides_.size(); ++id) {
-    prefixed.add(fmt::format("{}:{}", sides_[id] == 0 ? "left" : "right", names_.name(id)));
+    prefixed.add(fmt::format("{}{}", kSidePrefixes[sides_[id]], names_.name(id)));
   }
   return std::move(prefixed).take_names();
 }

@@ -30,8 +30,8 @@ uint32_t Lookup::find(std::string_view name) const {
 }
 
 uint32_t Lookup::row(std::string_view name, std::string_view side) const {
-  uint32_t found = find(name);
-  if (found == kNoNode) found = table_.find(std::string(side).append(name));
+  uint32_t found = side.empty() ? kNoNode : table_.find(std::string(side).append(name));
+  if (found == kNoNode) found = find(name);
   if (found != kNoNode) return found;
   const std::string wanted = comparable(name);
   std::array<std::pair<size_t, uint32_t>, 3> closest;

@@ -15,7 +15,7 @@ Graph filter_edges(const Graph& graph, bool directed, unsigned threads,
     blocks.back().ends.insert(blocks.back().ends.end(), {source, target});
     if (graph.weighted()) blocks.back().weights.push_back(weight);
   });
-  Graph kept{.names = graph.names, .sides = graph.sides};
+  Graph kept{.names = graph.names, .sides = graph.sides, .given_types = graph.given_types};
   build_csr(std::move(blocks), {graph.nodes(), directed, graph.weighted()},
             resolve_threads(threads), kept);
   return kept;

@@ -44,16 +44,17 @@ Json json_of(const std::vector<MethodScores>& methods, const char* first, const 
 
 std::string to_json(const Graph& graph) {
   const GraphFacts facts = describe(graph);
-  return text_of({{"nodes", graph.nodes()},
-                  {"edges", facts.edges},
-                  {"directed", graph.directed},
-                  {"weighted", graph.weighted()},
-                  {"bipartite", graph.bipartite()},
-                  {"total_weight", facts.total_weight},
-                  {"self_loops", facts.self_loops},
-                  {"isolated_nodes", facts.isolated_nodes},
-                  {"dead_ends", facts.dead_ends},
-                  {"max_degree", facts.max_degree}});
+  Json object{{"nodes", graph.nodes()},         {"edges", facts.edges},
+              {"directed", graph.directed},     {"weighted", graph.weighted()},
+              {"bipartite", graph.bipartite()}, {"total_weight", facts.total_weight},
+              {"self_loops", facts.self_loops}, {"isolated_nodes", facts.isolated_nodes},
+              {"dead_ends", facts.dead_ends},   {"max_degree", facts.max_degree}};
+  const NodeTypes& types = graph.given_types;
+  std::vector<uint32_t> counts(types.names.size());
+  for (const uint32_t type : types.of_node) ++counts[type];
+  for (uint32_t type = 0; type < counts.size(); ++type)
+    object["types"].push_back({{"type", types.names[type]}, {"nodes", counts[type]}});
+  return text_of(object);
 }
 
 std::string to_json(const MemoryPlan& plan) {

@@ -18,8 +18,15 @@
 namespace warpwalk {
 namespace {
 
-/// Only a model that holds its vectors needs version 2, so earlier releases still open the others.
-Seal model_seal(bool holds_vectors = true) { return {"model", holds_vectors ? 2U : 1U}; }
+Seal model_seal(unsigned version = 2) { return {"model", version}; }
+
+/// Earlier releases still open a model that has none of the tensors of version 2.
+unsigned version_for(const std::vector<TensorSource>& tensors) {
+  const auto is_newer = [](const TensorSource& tensor) {
+    return tensor.name == "vectors" || tensor.name == "sides" || tensor.name == "types";
+  };
+  return std::ranges::any_of(tensors, is_newer) ? 2 : 1;
+}
 
 constexpr uint32_t kRowsPerPiece = 1 << 12;
 
@@ -276,7 +283,7 @@ void Checkpoint::save(const std::vector<NamedTable>& tables, std::vector<TensorS
                    {"steps", fmt::to_string(position.steps)}});
   if (position.period_open) metadata["period_open"] = "true";
   Output output(position.finished() ? path_ : unfinished_path_);
-  const Seal seal = model_seal(std::ranges::count(tensors, "vectors", &TensorSource::name) > 0);
+  const Seal seal = model_seal(version_for(tensors));
   write_safetensors(output, std::move(tensors), std::move(metadata), seal);
   output.commit();
   if (position.finished() && unfinished_path_ != path_) std::filesystem::remove(unfinished_path_);

@@ -10,6 +10,7 @@
 #include "graph/lookup.h"
 #include "linear/matrix.h"
 #include "runtime/device.h"
+#include "warpwalk/node_types.h"
 #include "warpwalk/options.h"
 
 namespace warpwalk {
@@ -113,12 +114,16 @@ void neighbors(const Vectors& vectors, std::span<const uint32_t> rows,
   }
 }
 
-void recommend(const Model& model, const Graph& graph, std::span<const uint32_t> rows, uint32_t top,
-               const MatchSink& take, const RunOptions& run, const Monitor& monitor) {
+void recommend(const Model& model, const Graph& as_read, std::span<const uint32_t> rows,
+               uint32_t top, const MatchSink& take, const RunOptions& run, const Monitor& monitor) {
   validate_fields({top_field(top)});
   validate(run);
   check_model(model);
   const Phase phase(monitor, "searching", "queries", static_cast<double>(rows.size()));
+  // The model's own sides serve for a graph that was read without any, unless that merged nodes.
+  const Graph graph =
+      as_read.bipartite() || needs_sides(model) ? named_as_in(as_read, model) : as_read;
+  const bool bipartite = graph.bipartite() || !model.sides.empty();
   const Names& names = model.inputs.names();
   const std::vector<uint32_t> node_of = match_names(names, graph.names);
   const std::vector<uint32_t> row_of = match_names(graph.names, names);
@@ -131,7 +136,8 @@ void recommend(const Model& model, const Graph& graph, std::span<const uint32_t>
   if (const auto zeros = std::ranges::count(model.visits, 0); zeros > 0)
     monitor.note(
         fmt::format("{} nodes had no edge in training; they get no links, and are in none", zeros));
-  const auto side_of = [&](uint32_t row) {
+  const auto side_of = [&](uint32_t row) -> uint32_t {
+    if (!model.sides.empty()) return model.sides[row];
     return graph.bipartite() && node_of[row] != kNoNode ? graph.sides[node_of[row]] : 0;
   };
 
@@ -157,10 +163,11 @@ void recommend(const Model& model, const Graph& graph, std::span<const uint32_t>
         {values_of(contexts[side]), model.inputs.dimensions(), Metric::kDot, biases[side]});
   }
   const auto exclude = [&](uint32_t row, std::vector<uint32_t>& excluded) {
-    if (!graph.bipartite() && place[row] != kNoNode) excluded.push_back(place[row]);
+    if (!bipartite && place[row] != kNoNode) excluded.push_back(place[row]);
     if (node_of[row] == kNoNode) return;
     for (const uint32_t node : graph.neighbors(node_of[row])) {
-      if (row_of[node] != kNoNode && place[row_of[node]] != kNoNode)
+      if (row_of[node] != kNoNode && place[row_of[node]] != kNoNode &&
+          (!bipartite || side_of(row_of[node]) != side_of(row)))
         excluded.push_back(place[row_of[node]]);
     }
   };
@@ -171,7 +178,7 @@ void recommend(const Model& model, const Graph& graph, std::span<const uint32_t>
       std::vector<size_t> asking;
       std::vector<uint32_t> asking_rows;
       for (size_t i = 0; i < batch.size() && engines[side]; ++i) {
-        if (graph.bipartite() &&
+        if (bipartite &&
             (node_of.at(batch[i]) == kNoNode || std::cmp_equal(side_of(batch[i]), side)))
           continue;
         if (batch[i] < names.size() && model.visits[batch[i]] == 0) continue;

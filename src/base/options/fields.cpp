@@ -112,6 +112,7 @@ Fields fields_of(ReadOptions& options) {
               .value = &options.bipartite,
               .help = "Whether sources and targets are separate sets of nodes",
               .opposite = "--no-bipartite"},
+             {"node_types", &options.node_types, "A file of nodes and their types"},
              {"name_attribute", &options.name_attribute,
               "In GraphML, GEXF and GML: the attribute that names the nodes, or id"},
          };

@@ -14,4 +14,10 @@ Graph read_binary_graph(const SafetensorsFile& file);
 /// Equal for equal graphs, whatever file they came from.
 std::string fingerprint(const Graph& graph);
 
+/// Graphs and models store these alike. The arrays must outlive the tensors.
+void add_types(std::vector<TensorSource>& tensors, const Array<std::uint8_t>& sides,
+               const NodeTypes& types);
+void read_types(const SafetensorsFile& file, std::uint32_t nodes, Array<std::uint8_t>& sides,
+                NodeTypes& types);
+
 }  // namespace warpwalk

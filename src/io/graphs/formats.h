@@ -8,6 +8,7 @@
 
 #include "base/files/input.h"
 #include "graph/builder.h"
+#include "warpwalk/labels.h"
 
 namespace warpwalk {
 
@@ -37,8 +38,14 @@ bool looks_like_metis(Input& input);
 void add_matrix(std::uint64_t rows, std::uint64_t columns, std::uint32_t first_name,
                 std::vector<EdgeBlock> blocks, GraphBuilder& builder);
 
-/// Applies the options that name other files, and builds the graph.
-Graph finish_graph(GraphBuilder&& builder);
+/// What --node-list and --node-types hold.
+struct NodeFiles {
+  explicit NodeFiles(const ReadOptions& options);
+  Graph finish(GraphBuilder&& builder) const;
+
+  Names listed;
+  Labels types;
+};
 
 /// The files behind paths that may be folders of shards, in order.
 std::vector<std::string> list_files(std::span<const std::string> paths);

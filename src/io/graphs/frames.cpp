@@ -77,7 +77,7 @@ Graph make_graph(const FramePlan& matrix, std::span<const std::string> row_label
                   builder);
   }
   std::move(dense).add_to(builder);
-  return finish_graph(std::move(builder));
+  return NodeFiles(options).finish(std::move(builder));
 }
 
 }  // namespace warpwalk

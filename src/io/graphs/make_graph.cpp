@@ -7,13 +7,20 @@
 #include "base/parallel.h"
 #include "graph/builder.h"
 #include "io/graphs/formats.h"
+#include "warpwalk/node_types.h"
 #include "warpwalk/options.h"
 
 namespace warpwalk {
 
-Graph finish_graph(GraphBuilder&& builder) {
-  const std::string listed = builder.options().node_list;
-  return std::move(builder).finish(listed.empty() ? Names() : read_name_list(listed));
+NodeFiles::NodeFiles(const ReadOptions& options) {
+  if (!options.node_list.empty()) listed = read_name_list(options.node_list);
+  if (!options.node_types.empty()) types = read_node_types(options.node_types);
+}
+
+Graph NodeFiles::finish(GraphBuilder&& builder) const {
+  const Monitor& monitor = builder.monitor();
+  Graph graph = std::move(builder).finish(listed);
+  return types.pairs.empty() ? graph : with_node_types(std::move(graph), types, monitor);
 }
 
 Graph make_graph(const Names& names, std::span<const uint32_t> ends,
@@ -57,7 +64,7 @@ Graph make_graph(const Names& names, std::span<const uint32_t> ends,
     }
     builder.add(block);
   }
-  return finish_graph(std::move(builder));
+  return NodeFiles(options).finish(std::move(builder));
 }
 
 }  // namespace warpwalk

@@ -15,6 +15,7 @@
 #include "io/graphs/foreign_formats.h"
 #include "io/graphs/formats.h"
 #include "io/tensors/parquet.h"
+#include "warpwalk/node_types.h"
 #include "warpwalk/options.h"
 
 namespace warpwalk {
@@ -46,7 +47,7 @@ void check_options_apply(GraphFormat format, const ReadOptions& options) {
 bool leaves_unchanged(const ReadOptions& options, const Graph& graph) {
   return options.directed.value_or(graph.directed) == graph.directed &&
          options.weighted.value_or(graph.weighted()) == graph.weighted() && !options.min_weight &&
-         options.node_list.empty() &&
+         options.node_list.empty() && options.node_types.empty() &&
          options.bipartite.value_or(graph.bipartite()) == graph.bipartite() &&
          !options.count_repeats;
 }
@@ -178,8 +179,7 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
   const Phase phase = reading(monitor, files);
   if (asked == kAuto && is_parquet(files[0]))
     return parquet_bridge(files[0]).read_graph(files, options, threads, monitor);
-  // A fault in the small file should not wait for the large ones to be read.
-  const Names listed = options.node_list.empty() ? Names() : read_name_list(options.node_list);
+  NodeFiles nodes(options);
   std::vector<DoubtfulRow> doubts;
   for (const std::string& file : files) {
     Input input(file);
@@ -196,6 +196,11 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
           return graph;
         }
         add_graph(graph, builder);
+        if (options.node_types.empty() && !graph.given_types.of_node.empty()) {
+          if (files.size() > 1)
+            throw BadValue("its node types cannot be joined with other files; pass --node-types");
+          nodes.types = as_labels(graph.names, graph.given_types);
+        }
       } else {
         read_file(input, format, builder, doubts);
       }
@@ -210,7 +215,7 @@ Graph read_graph(std::span<const std::string> paths, const ReadOptions& given, u
   check_first_rows(doubts, builder);
   try {
     if (builder.names().size() == 0) throw BadValue("there is no edge in it");
-    return std::move(builder).finish(listed);
+    return nodes.finish(std::move(builder));
   } catch (const BadValue& fault) {
     throw InputError(fmt::format("{}: {}", fmt::join(paths, ", "), fault.what()));
   }

@@ -87,6 +87,9 @@ class EdgeListWriter {
 void write_graph(const Graph& graph, const std::string& path, unsigned threads,
                  const Monitor& monitor) {
   check_graph_output(path);
+  if (!graph.given_types.of_node.empty() && extension_of(path) != "wwg")
+    throw InputError(fmt::format(
+        "cannot write {}: an edge list would lose the node types; write a .wwg file", path));
   const Phase phase(monitor, "writing", "rows", graph.nodes());
   Output output(path);
   write_graph(graph, output, threads);

@@ -4,17 +4,19 @@
 #include <algorithm>
 
 #include "graph/lookup.h"
+#include "graph/sides.h"
 #include "io/graphs/edge_ends.h"
 #include "io/text/find_header.h"
 #include "io/text/headings.h"
 #include "warpwalk/labels.h"
+#include "warpwalk/node_types.h"
 
 namespace warpwalk {
 namespace {
 
-constexpr std::array<std::string_view, 13> kLabelNames{
+constexpr std::array<std::string_view, 14> kLabelNames{
     "label",  "labels",          "class", "category", "group", "community", "cluster",
-    "target", "modularityclass", "topic", "y",        "type",  "nodetype"};
+    "target", "modularityclass", "topic", "y",        "type",  "nodetype",  "kind"};
 constexpr std::array<std::string_view, 11> kOwnerNames{"id",       "node",   "nodeid",  "name",
                                                        "nodename", "graph",  "graphid", "ids",
                                                        "nodes",    "vertex", "entity"};
@@ -24,20 +26,32 @@ constexpr std::array<std::string_view, 11> kOwnerNames{"id",       "node",   "no
   throw BadValue(fmt::format(
       "it is not clear which column holds the {}; {} {}. {}", what,
       layout.header.empty() ? "the first row is" : "the columns are", layout.list_columns(),
-      layout.has_options ? fmt::format("The likeliest is {} {}", option, layout.argument(likeliest))
-                         : "Keep only the column of names and then that of types"));
+      layout.has_options
+          ? fmt::format("The likeliest is {} {}{}", option, layout.argument(likeliest),
+                        what == "labels"
+                            ? ". If several hold labels, write a row for each name and label"
+                            : "")
+          : "Keep only the column of names and then that of types"));
 }
 
-/// The column with the most distinct values, or the fewest above one.
-size_t by_variety(const TableLayout& layout, std::optional<size_t> other, bool most) {
+/// Apart from `other`, the first column that gets the least from `rank(values)`.
+template <class Rank>
+size_t best_column(const TableLayout& layout, std::optional<size_t> other, Rank rank) {
   size_t best = other == 0U ? 1 : 0;
   for (size_t column = best + 1; column < layout.width; ++column) {
-    const size_t own = layout.values(column).distinct();
-    const size_t so_far = layout.values(best).distinct();
-    if (column != other && (most ? own > so_far : own > 1 && (own < so_far || so_far < 2)))
-      best = column;
+    if (column != other && rank(layout.values(column)) < rank(layout.values(best))) best = column;
   }
   return best;
+}
+
+auto as_names(const ColumnValues& values) {
+  return -static_cast<std::ptrdiff_t>(values.distinct());
+}
+
+/// A few words are likelier than a few numbers, which may be features.
+auto as_labels(const ColumnValues& values) {
+  return std::tuple(values.all_differ() || values.distinct() < 2, values.are_numbers(),
+                    values.distinct());
 }
 
 size_t name_column(const TableLayout& layout, const LabelOptions& options) {
@@ -53,7 +67,7 @@ size_t name_column(const TableLayout& layout, const LabelOptions& options) {
     return first + 1;
   if (layout.width == 2 && labels == 0U) return 1;
   const ColumnValues values = layout.values(first);
-  const size_t likeliest = by_variety(layout, labels, true);
+  const size_t likeliest = best_column(layout, labels, as_names);
   const bool are_labels =
       labels == first ||
       (layout.sample.size() >= kConvincingRows && layout.values(likeliest).all_differ() &&
@@ -92,9 +106,24 @@ std::optional<size_t> label_column(const TableLayout& layout, const std::string&
     if (const auto found = layout.find({&name, 1}); found && found != owner)
       known.push_back(*found);
   }
+  // Gephi's Label is a name to show.
+  std::erase_if(known, [&](size_t column) {
+    return layout.sample.size() > 3 && layout.values(column).all_differ();
+  });
+  const auto is_indicator = [&](size_t column) {
+    return column == owner || layout.values(column).all([](std::string_view field) {
+      return field == "0" || field == "1";
+    });
+  };
+  bool are_indicators = known.empty() && layout.width > layout.first_column + 3;
+  for (size_t column = layout.first_column; column < layout.width && are_indicators; ++column)
+    are_indicators = is_indicator(column);
+  if (are_indicators)
+    throw BadValue(
+        "each column seems to mark one class with 0 or 1; write a row for each name and label");
   if (known.size() != 1)
     ask(layout, "labels", "--label-column",
-        known.empty() ? by_variety(layout, owner, false) : known[0]);
+        known.empty() ? best_column(layout, owner, as_labels) : known[0]);
   return known[0];
 }
 
@@ -108,8 +137,9 @@ TableLayout read_label_layout(Input& input, const LabelOptions& options) {
   bool recurs = top.size() != layout.width;
   for (size_t i = 0; i < top.size() && !recurs; ++i)
     recurs = std::ranges::count(ColumnValues(rest, i).values(), top[i]) > 0;
-  if (recurs || !(find_column(top, kOwnerNames) || find_column(top, kLabelNames) ||
-                  (top[0].empty() && top.size() == 2)))
+  const bool heads_labels = find_column(top, kLabelNames) && is_usual_heading(top[0]);
+  if (recurs ||
+      !(find_column(top, kOwnerNames) || heads_labels || (top[0].empty() && top.size() == 2)))
     return layout;
   layout.sample.erase(layout.sample.begin());
   set_header(layout, top);
@@ -145,6 +175,7 @@ Labels read_label_rows(Input& input, const LabelOptions& options, bool has_optio
         labels.pairs.push_back({names.add(fields[owner]), classes.add(fields[i])});
     }
   });
+  if (labels.pairs.empty()) throw BadValue("the column of labels is empty");
   std::ranges::sort(labels.pairs, stoppable());
   labels.pairs.erase(std::ranges::unique(labels.pairs).begin(), labels.pairs.end());
   labels.names = std::move(names).take_names();
@@ -174,6 +205,10 @@ Labels read_labels(const std::string& path, const std::string& column, const Mon
   return read_labelled_table(path, {.label_column = column}, monitor);
 }
 
+Labels read_node_types(const std::string& path, const Monitor& monitor) {
+  return read_label_file(path, {}, false, monitor);
+}
+
 std::vector<NodePair> read_pairs(const std::string& path, const Names& names,
                                  const ReadOptions& options, const Monitor& monitor) {
   const Phase phase = reading(monitor, path);
@@ -194,8 +229,8 @@ std::vector<NodePair> read_pairs(const std::string& path, const Names& names,
   for_each_row(input, layout.dialect, [&](RowScanner& rows) {
     if (!layout.holds_data(rows)) return;
     if (rows.fields().size() <= std::max(source, target)) throw BadValue("expected two names");
-    pairs.push_back(
-        {lookup.row(rows.fields()[source], "left:"), lookup.row(rows.fields()[target], "right:")});
+    pairs.push_back({lookup.row(rows.fields()[source], kSidePrefixes[0]),
+                     lookup.row(rows.fields()[target], kSidePrefixes[1])});
   });
   if (pairs.empty()) input.fail("there is no pair in it");
   return pairs;

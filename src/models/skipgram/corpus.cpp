@@ -157,7 +157,7 @@ Model train(const WalkCorpus& corpus, const Graph* graph, const TrainOptions& gi
   asked.refine = false;
   std::optional<WarmStart> warm;
   if (!driver_options.init.empty())
-    asked = warm.emplace(spool.names, asked, driver_options, monitor).options();
+    asked = warm.emplace(spool.names, nullptr, asked, driver_options, monitor).options();
   const TrainSettings options = resolve(asked);
   const GraphSize size{spool.names.size(), 0, spool.names.bytes().size()};
   Driver driver(driver_options, ModelKind::kSkipGram, defaults.settings(asked), walks_fingerprint,
@@ -165,6 +165,10 @@ Model train(const WalkCorpus& corpus, const Graph* graph, const TrainOptions& gi
                              static_cast<double>(spool.tokens) * options.epochs),
                 monitor, defaults.earlier_settings());
   SkipGramModel model(driver, spool.names, options, size);
+  if (graph != nullptr) {
+    model.sides = graph->sides;
+    model.given_types = graph->given_types;
+  }
   model.make_tables(spool.visits);
   if (warm) warm->apply(model, graph);
   warm.reset();

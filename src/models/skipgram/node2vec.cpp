@@ -138,7 +138,7 @@ Model train_with_settings(const Graph& graph, const TrainOptions& given,
   TrainOptions asked = defaults.options();
   std::optional<WarmStart> warm;
   if (!driver_options.init.empty())
-    asked = warm.emplace(graph.names, asked, driver_options, monitor).options();
+    asked = warm.emplace(graph.names, &graph, asked, driver_options, monitor).options();
   asked = with_walks_for(graph, asked, warm ? warm->old_num_walks() : UINT32_MAX,
                          driver_options.threads, monitor);
   const TrainSettings options = resolve(asked);
@@ -149,7 +149,9 @@ Model train_with_settings(const Graph& graph, const TrainOptions& given,
                 job_for(graph, options, driver_options), monitor, defaults.earlier_settings());
   if (driver.saved() != nullptr && driver.saved()->position().finished())
     return finished_model(driver);
-  SkipGramModel model(driver, graph.names, options, GraphSize::of(graph));
+  SkipGramModel model(driver, warm ? warm->names() : graph.names, options, GraphSize::of(graph));
+  model.sides = graph.sides;
+  model.given_types = warm ? warm->types_for(graph, monitor) : graph.given_types;
   const WalkSource source(driver.backend(), graph, options, driver.seed(), driver.threads());
   const std::vector<bool> has_edge = nodes_with_edges(graph);
   model.make_tables(count_visits(driver, graph, source.engine(), has_edge, model.batch_tokens()));

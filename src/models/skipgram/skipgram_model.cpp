@@ -11,6 +11,7 @@
 #include "base/options/settings.h"
 #include "base/parallel.h"
 #include "graph/alias_table.h"
+#include "io/graphs/binary_graph.h"
 #include "io/vectors/vector_formats.h"
 #include "runtime/memory_plan.h"
 #include "runtime/self_check.h"
@@ -150,6 +151,7 @@ Model SkipGramModel::train(Job job) && {
   job.describe = [&](std::vector<TensorSource>& tensors, Metadata& metadata) {
     add_names(tensors, "names", inputs.rows);
     tensors.push_back(TensorSource::of<uint64_t>("visits", visits));
+    add_types(tensors, sides, given_types);
     metadata["context_share"] = fmt::to_string(options_.context_share);
     if (neighbourhoods_) add_refined(tensors, refined(), driver_.threads());
   };
@@ -163,6 +165,8 @@ Model SkipGramModel::train(Job job) && {
     stats.seconds.emplace_back("refine", watch.seconds());
   }
   model.stats = std::move(stats);
+  model.sides = sides;
+  model.given_types = given_types;
   return model;
 }
 
@@ -194,6 +198,7 @@ Model model_of(const SavedModel& saved) {
     saved.fail("the file is damaged: its tensors do not fit each other");
   }
   Model model = assemble(inputs, contexts, visits, saved.number("context_share"));
+  read_types(saved, names.size(), model.sides, model.given_types);
   model.stats.settings = saved.settings();
   model.stats.seed = saved.count("seed");
   model.stats.unit = "tokens";

@@ -22,6 +22,8 @@ class SkipGramModel {
   NamedTable contexts;
   /// Zero for each node that no walk can reach, and whose vector stays zero.
   std::vector<uint64_t> visits;
+  Array<std::uint8_t> sides;
+  NodeTypes given_types;
 
   /// The most tokens that the memory plan lets a batch of walks have.
   uint64_t batch_tokens() const {

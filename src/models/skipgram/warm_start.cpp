@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "graph/sides.h"
+#include "warpwalk/node_types.h"
 #include "warpwalk/options.h"
 
 namespace warpwalk {
@@ -107,14 +109,15 @@ void shrink_to_trainable(std::span<float> row) {
 
 }  // namespace
 
-WarmStart::WarmStart(const Names& names, const TrainOptions& options, const DriverOptions& driver,
-                     const Monitor& monitor)
+WarmStart::WarmStart(const Names& names, const Graph* renamed, const TrainOptions& options,
+                     const DriverOptions& driver, const Monitor& monitor)
     : options_(options),
       freeze_(driver.freeze),
       saved_(open_tables(driver.init, options, monitor)),
       old_(saved_ ? model_of(*saved_)
                   : model_of_vectors(read_vectors(driver.init, driver.threads, monitor))),
-      rows_(names, old_.vectors, driver.init, monitor) {
+      names_(renamed != nullptr ? names_after(*renamed, old_.vectors.names(), old_.sides) : names),
+      rows_(names_, old_.vectors, driver.init, monitor) {
   check_width(old_.vectors, options.dimensions, driver.init);
   if (saved_ && is_refined(*saved_)) refined_ = refined_of(*saved_, old_.inputs.names());
   if (options.refine == true && !refined_) {
@@ -148,6 +151,15 @@ WarmStart::WarmStart(const Names& names, const TrainOptions& options, const Driv
                     "them down, or pass --epochs 0",
                     driver.init, kLargestValue));
   }
+}
+
+NodeTypes WarmStart::types_for(Graph graph, const Monitor& monitor) const {
+  if (!graph.given_types.of_node.empty() || old_.given_types.of_node.empty())
+    return graph.given_types;
+  graph.names = names_;
+  return with_node_types(std::move(graph), as_labels(old_.vectors.names(), old_.given_types),
+                         monitor)
+      .given_types;
 }
 
 void WarmStart::apply(SkipGramModel& model, const Graph* graph) const {

@@ -201,12 +201,12 @@ Collection read_any(const std::string& path, const CollectionReadOptions& option
     throw InputError("--graph-column and --edge-label apply only to a table");
   if (!options.subgraphs.empty()) return std::move(reader).read_subgraphs(path);
   if (options.directed == true || options.weighted == true || options.count_repeats ||
-      options.missing_weight ||
+      options.missing_weight || !options.node_types.empty() ||
       (table && (options.min_weight || options.bipartite == true ||
                  !(options.weight + options.node_list).empty()))) {
     throw InputError(
-        "a collection's graphs are undirected and unweighted, so options for direction, weights "
-        "and sides do not apply");
+        "a collection's graphs are undirected and unweighted, so options for direction, weights, "
+        "sides and types do not apply");
   }
   if (table) return std::move(reader).read_table(path);
   std::vector<fs::path> files;
