@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS analysis.cpp data.cpp module.cpp training.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS analysis.cpp data.cpp keywords.cpp module.cpp training.cpp)
 target_link_libraries(_core PRIVATE warpwalk_commands warpwalk_host warpwalk_device)
 # Only the module's entry is exported, so our CUDA runtime never meets PyTorch's.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/exports.map "{ global: PyInit__core; local: *; };")

@@ -51,7 +51,13 @@ auto new_array(const char* type, const std::vector<size_t>& shape) {
 /// Sets the fields, and raises TypeError for an option that is none of them.
 void set_options(const Fields& fields, const std::string& json);
 
-/// A monitor that reports to a Python object with `note` and `progress`, and that stops on Ctrl-C.
+/// Spells the options for reading as Python does: "--no-header" becomes "header=False". While the
+/// command itself runs, it changes nothing.
+std::string in_keywords(std::string_view message);
+inline thread_local bool running_command = false;
+
+/// A monitor that reports to a Python object with `note`, `warn` and `progress`, and that stops on
+/// Ctrl-C.
 class Watch {
  public:
   explicit Watch(nb::handle observer);

@@ -4,6 +4,7 @@
 #include "python/binding.h"
 #include "warpwalk/files.h"
 #include "warpwalk/frames.h"
+#include "warpwalk/node_types.h"
 #include "warpwalk/results.h"
 #include "warpwalk/search.h"
 
@@ -29,15 +30,6 @@ Names integer_names(const InArray<uint64_t>& keys, bool is_signed) {
     ends.push_back(bytes.size());
   }
   return {Array<char>::adopt(std::move(bytes)), Array<uint64_t>::adopt(std::move(ends))};
-}
-
-/// The source, target, weight and direction columns of a table with this header, as for a file.
-std::array<std::optional<size_t>, 4> choose_columns(const std::vector<std::string>& header,
-                                                    const std::vector<std::string>& first_row,
-                                                    const std::string& json) {
-  const FrameColumns columns =
-      choose_edge_columns(header, first_row, options_and_threads<ReadOptions>(json).first);
-  return {columns.source, columns.target, columns.weight, columns.direction};
 }
 
 void bind_names(nb::module_& module) {
@@ -73,6 +65,11 @@ void bind_names(nb::module_& module) {
 void bind_graph(nb::module_& module) {
   nb::class_<Graph>(module, "Graph")
       .def_ro("names", &Graph::names)
+      .def("types",
+           [](const Graph& graph) {
+             const NodeTypes types = types_of(graph);
+             return std::pair(types.names, to_numpy(types.of_node, {types.of_node.size()}));
+           })
       .def("info", [](const Graph& graph) { return to_json(graph); })
       .def("save", [](const Graph& graph, const std::string& path, nb::handle observer) {
         Watch(observer).run(
@@ -98,7 +95,10 @@ void bind_graph(nb::module_& module) {
         });
       },
       "names"_a, "ends"_a, "weights"_a, "options"_a, "observer"_a.none());
-  module.def("choose_columns", choose_columns);
+  module.def("with_node_types", [](const Graph& graph, const Labels& types, nb::handle observer) {
+    return Watch(observer).run(
+        [&](const Monitor& monitor) { return with_node_types(graph, types, monitor); });
+  });
   module.def("generate", [](const std::string& json, nb::handle observer) {
     const auto parsed = options_and_threads<GenerateOptions>(json);
     GeneratedGraph made = Watch(observer).run([&](const Monitor& monitor) {
@@ -112,6 +112,39 @@ void bind_graph(nb::module_& module) {
     for (const Field& field : fields_of(options)) names.push_back(field.name);
     return names;
   });
+}
+
+void bind_frames(nb::module_& module) {
+  using Texts = std::vector<std::string>;
+  nb::class_<FrameSample>(module, "FrameSample")
+      .def(nb::init<Texts, std::vector<Texts>, bool, Texts>());
+  nb::class_<FramePlan>(module, "FramePlan")
+      .def_ro("first_row", &FramePlan::first_row)
+      .def_ro("ends", &FramePlan::ends)
+      .def_ro("weight", &FramePlan::weight)
+      .def_ro("direction", &FramePlan::direction)
+      .def_ro("bipartite", &FramePlan::bipartite)
+      .def_prop_ro("question", [](const FramePlan& plan) { return in_keywords(plan.question); })
+      .def_ro("labels_in_column", &FramePlan::labels_in_column)
+      .def_ro("labels_in_index", &FramePlan::labels_in_index);
+  module.def(
+      "plan_edges", [](const FrameSample& sample, const std::string& json, nb::handle observer) {
+        const auto parsed = options_and_threads<ReadOptions>(json);
+        return Watch(observer).run(
+            [&](const Monitor& monitor) { return plan_edges(sample, parsed.first, monitor); });
+      });
+  module.def("plan_triples", [](const FrameSample& sample, const std::string& json) {
+    return plan_triples(sample, options_and_threads<TripleReadOptions>(json).first);
+  });
+  module.def("make_matrix_graph",
+             [](const FramePlan& plan, const Texts& labels, const InArray<double, 2>& cells,
+                const std::string& json, nb::handle observer) {
+               const auto parsed = options_and_threads<ReadOptions>(json);
+               return Watch(observer).run([&](const Monitor& monitor) {
+                 return make_graph(plan, labels, span_of(cells), cells.shape(1), parsed.first,
+                                   parsed.second, monitor);
+               });
+             });
 }
 
 void bind_vectors(nb::module_& module) {
@@ -154,24 +187,22 @@ void bind_data(nb::module_& module) {
   });
   bind_names(module);
   bind_graph(module);
+  bind_frames(module);
   bind_vectors(module);
 
   nb::class_<Labels>(module, "Labels").def(nb::init<Names, Names, std::vector<NodePair>>());
-  module.def("read_labels",
-             [](const std::string& path, const std::string& column, nb::handle observer) {
-               return Watch(observer).run(
-                   [&](const Monitor& monitor) { return read_labels(path, column, monitor); });
-             });
+  module.def("read_labels", [](const std::string& path, const std::array<std::string, 2>& columns,
+                               nb::handle observer) {
+    return Watch(observer).run([&](const Monitor& monitor) {
+      return read_labelled_table(path, {columns[0], columns[1]}, monitor);
+    });
+  });
   module.def("read_pairs", [](const std::string& path, const Names& names, nb::handle observer) {
     return Watch(observer).run(
         [&](const Monitor& monitor) { return read_pairs(path, names, {}, monitor); });
   });
 
   nb::class_<KnowledgeGraph>(module, "KnowledgeGraph").doc() = "Distinct triples.";
-  module.def(
-      "choose_triple_columns", [](const std::vector<std::string>& header, const std::string& json) {
-        return choose_triple_columns(header, options_and_threads<TripleReadOptions>(json).first);
-      });
   module.def("make_triples", [](const Names& entities, const Names& relations,
                                 const InArray<uint32_t, 2>& rows, nb::handle observer) {
     const Array<Triple> triples = from_numpy(rows).as<Triple>();

@@ -24,9 +24,11 @@ void plug_in_parquet() {
   set_parquet_bridge({
       [](const std::vector<std::string>& files, const ReadOptions& options, unsigned threads,
          const Monitor& monitor) {
-        auto [graph, notes] = call_parquet<std::pair<Graph, std::vector<std::string>>>(
+        using Texts = std::vector<std::string>;
+        auto [graph, said] = call_parquet<std::pair<Graph, std::pair<Texts, Texts>>>(
             "read_graph", files, settings_of(options), threads);
-        for (const std::string& note : notes) monitor.note(note);
+        for (const std::string& note : said.first) monitor.note(note);
+        for (const std::string& warning : said.second) monitor.warn(warning);
         return graph;
       },
       [](const std::string& path) { return call_parquet<Vectors>("read_vectors", path); },
@@ -42,7 +44,7 @@ void raise_as_python(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const MissingFile& error) {
     PyErr_SetString(PyExc_FileNotFoundError, error.what());
   } catch (const InputError& error) {
-    PyErr_SetString(PyExc_ValueError, error.what());
+    PyErr_SetString(PyExc_ValueError, in_keywords(error.what()).c_str());
   } catch (const OutputError& error) {
     PyErr_SetString(PyExc_OSError, error.what());
   } catch (const Error& error) {
@@ -50,11 +52,19 @@ void raise_as_python(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+nb::bytes spelled(std::string_view message) {
+  const std::string text = in_keywords(message);
+  return nb::bytes(text.data(), text.size());
+}
+
 int run_command(const std::vector<nb::bytes>& arguments) {
   std::vector<const char*> words{"warpwalk"};
   for (const nb::bytes& argument : arguments) words.push_back(argument.c_str());
   const nb::gil_scoped_release released;
-  return cli::run(static_cast<int>(words.size()), words.data());
+  running_command = true;
+  const int status = cli::run(static_cast<int>(words.size()), words.data());
+  running_command = false;
+  return status;
 }
 
 }  // namespace
@@ -90,7 +100,10 @@ Watch::Watch(nb::handle observer) {
   };
   if (observer.is_none()) return;
   monitor_.on_note = [this, observer](std::string_view text) {
-    with_python([&] { observer.attr("note")(nb::bytes(text.data(), text.size())); });
+    with_python([&] { observer.attr("note")(spelled(text)); });
+  };
+  monitor_.on_warning = [this, observer](std::string_view text) {
+    with_python([&] { observer.attr("warn")(spelled(text)); });
   };
   monitor_.on_progress = [this, observer](const Progress& now) {
     with_python([&] {

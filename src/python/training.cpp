@@ -1,5 +1,6 @@
 // Walks, and every kind of training.
 #include "python/binding.h"
+#include "warpwalk/node_types.h"
 #include "warpwalk/results.h"
 #include "warpwalk/saved.h"
 
@@ -34,14 +35,37 @@ void bind_skipgram(nb::module_& module) {
   nb::class_<Model>(module, "Model")
       .def("__init__",
            [](Model* self, const Vectors& vectors, const Vectors& inputs, const Vectors& contexts,
-              const InArray<uint64_t>& visits) {
-             new (self) Model{vectors, inputs, contexts, from_numpy(visits)};
+              const InArray<uint64_t>& visits, const InArray<uint8_t>& sides,
+              const Names& type_names, const InArray<uint32_t>& types) {
+             new (self) Model{vectors,
+                              inputs,
+                              contexts,
+                              from_numpy(visits),
+                              {},
+                              from_numpy(sides),
+                              {type_names, from_numpy(types)}};
            })
       .def_rw("vectors", &Model::vectors)
       .def_ro("inputs", &Model::inputs)
       .def_ro("contexts", &Model::contexts)
       .def("visits",
            [](const Model& model) { return to_numpy(model.visits, {model.visits.size()}); })
+      .def("sides", [](const Model& model) { return to_numpy(model.sides, {model.sides.size()}); })
+      .def("given_types",
+           [](const Model& model) {
+             const NodeTypes& types = model.given_types;
+             return std::pair(types.names, to_numpy(types.of_node, {types.of_node.size()}));
+           })
+      .def("needs_sides", needs_sides)
+      .def("rename",
+           [](const Model& model, const Graph& graph) { return named_as_in(graph, model); })
+      .def("by_type",
+           [](const Model& model) {
+             std::vector<std::pair<std::string, Vectors>> typed;
+             for (const TypedVectors& own : vectors_by_type(model))
+               typed.emplace_back(own.type, own.vectors);
+             return typed;
+           })
       .def("stats", [](const Model& model) { return to_json(model.stats); });
   module.def("load_model",
              [](const std::string& path, nb::handle observer) -> std::optional<Model> {

@@ -17,7 +17,7 @@ from ._analysis import (
     split_links,
     tune,
 )
-from ._calls import Progress
+from ._calls import InputWarning, Progress
 from ._embedding import Embedding, load
 from ._graph import Graph, generate, read_graph
 from ._train import deepwalk, graphs, node2vec, plan_memory, walks, wl_kernel
@@ -27,6 +27,7 @@ __version__: str = _core.version()
 __all__ = [
     "Embedding",
     "Graph",
+    "InputWarning",
     "Progress",
     "TransE",
     "cluster",

@@ -24,7 +24,8 @@ def _embedding(vectors: Embedding | Path, observer: Observer) -> Embedding:
 def _labels(labels: Any, rows: Names, options: Options, observer: Observer) -> _core.Labels:
     """From a path, a mapping of names to a label or a list of them, or a label for each row."""
     if isinstance(labels, str | os.PathLike):
-        return _core.read_labels(os.fspath(labels), str(options.pop("label_column", "")), observer)
+        columns = [str(options.pop(name, "")) for name in ("label_column", "name_column")]
+        return _core.read_labels(os.fspath(labels), columns, observer)
     items = (
         labels.items()
         if hasattr(labels, "items")
@@ -96,7 +97,9 @@ def split_links(
 ) -> tuple[Graph, list[tuple[Any, Any]]]:
     """The graph to train on, with every component still connected, and the pairs held out."""
     train, test = _core.split_links(graph._core, test_share, seed, Observer({}))
-    return Graph(train, graph._names), [(graph.names[a], graph.names[b]) for a, b in test]
+    return Graph(train, graph._names, graph._ids), [
+        (graph.names[a], graph.names[b]) for a, b in test
+    ]
 
 
 def overlap(

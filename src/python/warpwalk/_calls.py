@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,10 @@ import numpy as np
 
 Options = dict[str, Any]
 Path = str | os.PathLike[str]
+
+
+class InputWarning(UserWarning):
+    """The input was read in a way that may not be the one that you meant."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,13 @@ class Observer:
     def note(self, text: bytes) -> None:
         self.notes.append(text.decode(errors="replace"))
         self._show(self.notes[-1], stays=True)
+
+    def warn(self, text: bytes) -> None:
+        self.notes.append(text.decode(errors="replace"))
+        level, frame = 1, sys._getframe()
+        while frame.f_back and frame.f_globals.get("__package__") == __package__:
+            level, frame = level + 1, frame.f_back
+        warnings.warn(self.notes[-1], InputWarning, stacklevel=level)
 
     def progress(self, text: str, *figures: Any) -> None:
         now = Progress(*figures)

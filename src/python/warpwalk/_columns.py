@@ -7,35 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._calls import Observer, Options, comes_from
+from ._calls import Observer, comes_from
 from ._names import Names
-
-
-def is_table(source: object) -> bool:
-    return any(comes_from(source, package) for package in ("pandas", "polars", "pyarrow"))
-
-
-def rows_of(source: Any, widths: tuple[int, ...], what: str) -> list[Any]:
-    """Raises ValueError for text in a row's place, which would be read a character at a time."""
-    rows = list(source)
-    if not rows or any(isinstance(row, str | bytes) or len(row) not in widths for row in rows):
-        raise ValueError(what)
-    return rows
-
-
-def header_of(table: Any) -> list[Any]:
-    return list(table.column_names if comes_from(table, "pyarrow") else table.columns)
-
-
-def with_numbered_columns(options: Options, keys: Sequence[str], header: list[Any]) -> Options:
-    """The library knows a column by its text or its number, but a frame's may have any name."""
-    numbered = {}
-    for key in keys:
-        if (name := options.get(key)) is not None and name in header:
-            numbered[key] = str(header.index(name) + 1)
-        elif name is not None and not all(isinstance(column, str) for column in header):
-            raise ValueError(f"{key}={name!r} is not a column; they are {header}")
-    return options | numbered
 
 
 def _missing(column: Any) -> NDArray[np.bool_]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._calls import Observer, Path, encode
-from ._graph import graph_from
+from ._graph import Graph, graph_from
 from ._names import Names
 
 Matches = tuple[NDArray[np.int64], NDArray[np.float32]]
@@ -18,6 +18,9 @@ Matches = tuple[NDArray[np.int64], NDArray[np.float32]]
 
 class Embedding:
     """A vector for each name. `e[name]` is one; `e.vectors` is all, in `e.names`' order."""
+
+    _ids: Names | None = None
+    """The objects that went in, where a name has had its side put before it."""
 
     def __init__(self, names: Iterable[Hashable] | Names, vectors: ArrayLike) -> None:
         self._names = names if isinstance(names, Names) else Names.of(names)
@@ -86,11 +89,21 @@ class Embedding:
             raise ValueError("this needs a trained or saved model, not only vectors")
         return self._model
 
+    def by_type(self) -> dict[str, "Embedding"]:
+        """Each type's vectors, under the ids that went in. Two sides are "left" and "right"."""
+        ids = self._ids or self._names
+        return {
+            kind: Embedding(ids.behind(vectors.names), vectors.values())
+            for kind, vectors in self._trained().by_type()
+        }
+
     def recommend(
         self, graph: Any, names: Iterable[Hashable] | None = None, top: int = 10, **options: Any
     ) -> Matches:
         """The rows and scores of each name's best links that `graph` does not have yet."""
         observer = Observer(options)
+        if self._trained().needs_sides() and not isinstance(graph, Graph):
+            options.setdefault("bipartite", True)
         known = graph_from(graph, options, observer)
         return _core.recommend(
             self._trained(), known._core, self._names.rows(names), top, encode(options), observer
@@ -127,15 +140,29 @@ class Embedding:
 
     def __getstate__(self) -> dict[str, Any]:
         model = self._model
-        tables = model and (model.inputs.values(), model.contexts.values(), model.visits())
-        return self.__dict__ | {"_model": tables}
+        if model is None:
+            return self.__dict__
+        tables = model.inputs.values(), model.contexts.values(), model.visits()
+        type_names, types = model.given_types()
+        return self.__dict__ | {
+            "_model": tables,
+            "_types": (model.sides(), type_names.tolist(), types),
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
+        sides, type_names, types = self.__dict__.pop("_types", ((), [], ()))
         if state["_model"] is not None:
             inputs, contexts, visits = state["_model"]
-            tables = [_core.Vectors(self._names.core, table) for table in (inputs, contexts)]
-            self._model = _core.Model(self._native, tables[0], tables[1], visits)
+            self._model = _core.Model(
+                self._native,
+                _core.Vectors(self._names.core, inputs),
+                _core.Vectors(self._names.core, contexts),
+                visits,
+                np.asarray(sides, np.uint8),
+                _core.Names.of(type_names),
+                np.asarray(types, np.uint32),
+            )
 
 
 def embedding_of(vectors: _core.Vectors, names: Names | None = None) -> Embedding:

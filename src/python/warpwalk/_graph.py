@@ -2,193 +2,133 @@
 
 import json
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
-from ._calls import Observer, Options, Path, comes_from, encode, take
-from ._columns import header_of, is_table, number_columns, rows_of, with_numbered_columns
-from ._names import Names, plain_list
+from ._calls import Observer, Options, Path, encode, take
+from ._edges import Edges, edges_of_graph, edges_of_table
+from ._names import Names, plain_list, text_of
+from ._tables import Table, cell_text, table_of
+
+ROLES = ("source", "target", "weight")
+_FOR_ANY_GRAPH = {
+    "directed",
+    "weighted",
+    "min_weight",
+    "missing_weight",
+    "count_repeats",
+    "bipartite",
+    "node_list",
+    "node_types",
+    "threads",
+    "workers",
+}
+_FOR_TABLES = {*ROLES, "header", "format"}
 
 
 class Graph:
     """A graph that has been read once, to be used many times."""
 
-    def __init__(self, core: _core.Graph, names: Names | None = None) -> None:
+    def __init__(
+        self, core: _core.Graph, names: Names | None = None, ids: Names | None = None
+    ) -> None:
         self._core = core
         self._names = names or Names(core.names)
+        self._ids = ids or self._names
+        self._decisions: Sequence[str] = ()
 
     @property
     def names(self) -> list[Any]:
         """The nodes, in the order of the rows."""
         return self._names.objects
 
+    @property
+    def types(self) -> list[str]:
+        """Each node's type, or its side as "left" or "right". Empty if there is neither."""
+        names, rows = self._core.types()
+        return list(map(names.tolist().__getitem__, rows.tolist()))
+
     def info(self) -> dict[str, Any]:
-        """What `warpwalk info --json` prints."""
-        return dict(json.loads(self._core.info()))
+        """What `warpwalk info --json` prints, and under "decisions" how the graph was read."""
+        return dict(json.loads(self._core.info())) | {"decisions": list(self._decisions)}
+
+    def __repr__(self) -> str:
+        info = self.info()
+        facts = [
+            f"{info['nodes']} nodes, {info['edges']} edges",
+            "directed" if info["directed"] else "undirected",
+            "weighted" if info["weighted"] else "unweighted",
+            *["bipartite"] * info["bipartite"],
+        ]
+        said = [line for line in self._decisions if not line.startswith(facts[0])]
+        return f"<warpwalk.Graph: {'; '.join([', '.join(facts), *said])}>"
 
     def save(self, path: Path) -> None:
         """Writes the binary graph if the name ends in .wwg, and else an edge list."""
         self._core.save(os.fspath(path), Observer({}))
 
 
-@dataclass
-class _Edges:
-    ends: NDArray[Any]
-    names: Names
-    weights: Any = ()
-    declared: Options = field(default_factory=dict)
+def _refuse_others(options: Options, known: set[str]) -> None:
+    for name in options.keys() - known:
+        raise TypeError(f"{name} does not apply to this kind of graph")
 
 
-def _left_to_right(
-    ends: NDArray[Any], names: Names, sides: list[Any], attribute: str
-) -> NDArray[Any]:
-    """Turns each edge of a graph with two sides so that its source is on the left."""
-    pairs = ends.reshape(-1, 2)
-    kinds = sorted(set(sides), key=lambda side: (bool(side), str(side)))
-    if len(kinds) > 2:
-        raise ValueError(f"the node attribute {attribute!r} has more than two values")
-    is_right = np.array([side != kinds[0] for side in sides], bool)
-    pairs = np.where(is_right[pairs[:, :1]], pairs[:, ::-1], pairs)
-    if (both := np.intersect1d(pairs[:, 0], pairs[:, 1])).size:
-        raise ValueError(
-            f"the node {names.objects[both[0]]!r} would be on both sides; give every node the"
-            f" attribute {attribute!r}, 0 or 1, so that each edge joins the two"
-        )
-    return pairs
+def _from_edges(edges: Edges, options: Options, observer: Observer) -> Graph:
+    settings = edges.declared | options
+    ignored = settings.get("weighted") is False and "min_weight" not in settings
+    unused = ignored or settings.get("count_repeats")
+    weights = np.ascontiguousarray(() if unused else edges.weights, np.float64)
+    ends = np.ascontiguousarray(edges.ends, np.uint32).ravel()
+    core = _core.make_graph(edges.names.core, ends, weights, encode(settings), observer)
+    renamed = len(core.names) != len(edges.names.core) or "node_list" in settings
+    return Graph(core, None if renamed else edges.names, edges.ids or edges.names)
 
 
-def _from_networkx(graph: Any, options: Options) -> _Edges:
-    names = Names.of(list(graph))
-    records = list(graph.edges(data=options.pop("weight", "weight")))
-    ends = np.fromiter((names.index[node] for record in records for node in record[:2]), np.uint32)
-    weighted = options.get("weighted") is not False and any(
-        record[2] is not None for record in records
+def _from_matrix(
+    table: Table, plan: _core.FramePlan, options: Options, observer: Observer
+) -> Graph:
+    columns = [table.column(place, plan.first_row) for place in range(len(table.columns))]
+    labels = plain_list(
+        columns.pop(0) if plan.labels_in_column else table.index if plan.labels_in_index else ()
     )
-    weights = [1 if record[2] is None else record[2] for record in records] if weighted else ()
-    if options.get("bipartite"):
-        sides = [side for _, side in graph.nodes(data="bipartite", default=0)]
-        ends = _left_to_right(ends, names, sides, "bipartite")
-    return _Edges(ends, names, weights, {"directed": graph.is_directed()})
-
-
-def _from_igraph(graph: Any, options: Options) -> _Edges:
-    attributes = graph.vs.attributes()
-    names = Names.of(graph.vs["name"] if "name" in attributes else np.arange(graph.vcount()))
-    key = options.pop("weight", "weight")
-    weights = graph.es[key] if key in graph.es.attributes() else ()
-    ends = np.array(graph.get_edgelist(), np.uint32)
-    if options.get("bipartite"):
-        sides = graph.vs["type"] if "type" in attributes else [0] * graph.vcount()
-        ends = _left_to_right(ends, names, sides, "type")
-    return _Edges(ends, names, weights, {"directed": graph.is_directed()})
-
-
-def _from_sparse(matrix: Any) -> _Edges:
-    entries = matrix.tocoo()
-    kept = entries.data if entries.dtype == bool else slice(None)
-    rows, columns = matrix.shape
-    ends = np.column_stack(
-        [entries.row[kept], entries.col[kept] + (0 if rows == columns else rows)]
+    cells = np.ascontiguousarray(np.array([np.asarray(column, np.float64) for column in columns]).T)
+    core = _core.make_matrix_graph(
+        plan, list(map(cell_text, labels)), cells, encode(options), observer
     )
-    weights = () if entries.dtype == bool else entries.data
-    if rows == columns:
-        return _Edges(ends, Names.of(np.arange(rows)), weights)
-    names = [f"left:{row}" for row in range(rows)] + [
-        f"right:{column}" for column in range(columns)
-    ]
-    return _Edges(ends, Names.of(names), weights, {"bipartite": True})
+    given = [*table.header, *labels] or range(max(cells.shape))
+    ids = Names.of({text_of(name): name for name in given if text_of(name)}.values())
+    return Graph(core, ids.behind(core.names), ids)
 
 
-def _from_edge_index(index: Any, nodes: int | None, weights: Any) -> _Edges:
-    pairs = index.detach().cpu().numpy()
-    if (
-        pairs.ndim != 2
-        or pairs.shape[0] != 2
-        or pairs.dtype.kind != "i"
-        or pairs.min(initial=0) < 0
-    ):
-        raise ValueError("edge_index must be two rows of node numbers")
-    count = max(nodes or 0, pairs.max(initial=-1) + 1)
-    if count >= 2**32:
-        raise ValueError("edge_index has more nodes than warpwalk can hold")
-    return _Edges(
-        pairs.T,
-        Names.of(np.arange(count)),
-        () if weights is None else weights.detach().cpu().numpy(),
-    )
+def from_table(table: Table, plan: _core.FramePlan, options: Options, observer: Observer) -> Graph:
+    shared = {name: value for name, value in options.items() if name not in _FOR_TABLES}
+    if not plan.ends:
+        return _from_matrix(table, plan, shared, observer)
+    return _from_edges(edges_of_table(table, plan, options, observer), shared, observer)
 
 
-def edge_columns(header: list[Any], first_row: list[Any], options: Options) -> list[Any]:
-    """The source, target, weight and direction columns, as for a file with this header."""
-    options = with_numbered_columns(options, ("source", "target", "weight"), header)
-    chosen = _core.choose_columns(
-        list(map(str, header)), list(map(str, first_row)), encode(options)
-    )
-    return [None if column is None else header[column] for column in chosen]
+def _from_memory(source: Any, options: Options, observer: Observer) -> Graph:
+    options = {name: value for name, value in options.items() if value is not None}
+    if "weight" in options:
+        options.setdefault("weighted", True)
+    if edges := edges_of_graph(source, options, observer):
+        _refuse_others(options, _FOR_ANY_GRAPH)
+        return _from_edges(edges, options, observer)
+    _refuse_others(options, _FOR_ANY_GRAPH | _FOR_TABLES)
+    table = table_of(source, "each edge is a source, a target and perhaps a weight")
+    plan = _core.plan_edges(table.sample(), encode(table.options_for(options, ROLES)), observer)
+    return from_table(table, plan, options, observer)
 
 
-def _from_table(table: Any, options: Options, observer: Observer) -> _Edges:
-    header = header_of(table)
-    if len(table) == 0:
-        raise ValueError("the table has no rows")
-    source, target, weight, kind = edge_columns(
-        header, [plain_list(table[name][:1])[0] for name in header], options
-    )
-    for key in ("source", "target", "weight"):
-        options.pop(key, None)
-    declared: Options = {}
-    if kind is not None:
-        kinds = {str(value).lower() == "directed" for value in set(np.asarray(table[kind]))}
-        if len(kinds) > 1 and options.get("directed") is None:
-            raise ValueError(
-                f"the column {kind} mixes directed and undirected edges; pass directed="
-            )
-        declared["directed"] = any(kinds)
-    return _Edges(
-        *number_columns(table[source], table[target], observer),
-        () if weight is None else table[weight],
-        declared,
-    )
-
-
-def _from_rows(rows: Iterable[Any], observer: Observer) -> _Edges:
-    if isinstance(rows, np.ndarray):
-        if rows.ndim != 2 or rows.shape[1] not in (2, 3):
-            raise ValueError("an edge array has a row for each edge; transpose an edge_index")
-        ends = rows[:, :2]
-        # A column of weights makes the whole array floats.
-        if ends.dtype.kind == "f" and np.all(np.abs(ends) <= 2**53) and np.all(ends % 1 == 0):
-            ends = ends.astype(np.int64)
-        columns = [*ends.T, *rows[:, 2:].T]
-    else:
-        listed = rows_of(rows, (2, 3), "each edge is a source, a target and perhaps a weight")
-        columns = [np.fromiter(column, object, len(listed)) for column in zip(*listed, strict=True)]
-    return _Edges(
-        *number_columns(columns[0], columns[1], observer), columns[2] if len(columns) > 2 else ()
-    )
-
-
-def _edges_of(source: Any, options: Options, observer: Observer) -> _Edges:
-    if comes_from(source, "networkx"):
-        return _from_networkx(source, options)
-    if comes_from(source, "igraph"):
-        return _from_igraph(source, options)
-    if comes_from(source, "scipy"):
-        return _from_sparse(source)
-    if is_table(source):
-        return _from_table(source, options, observer)
-    if hasattr(source, "edge_index"):
-        return _from_edge_index(
-            source.edge_index, source.num_nodes, getattr(source, "edge_weight", None)
-        )
-    if comes_from(source, "torch"):
-        return _from_edge_index(source, None, None)
-    return _from_rows(source, observer)
+def _with_types(graph: Graph, types: Any, observer: Observer) -> _core.Graph:
+    nodes, kinds = zip(*types.items(), strict=True)
+    classes = {kind: row for row, kind in enumerate(dict.fromkeys(kinds))}
+    pairs = [[row, classes[kind]] for row, kind in enumerate(kinds)]
+    labels = _core.Labels(Names.of(nodes).core, Names.of(classes).core, pairs)
+    return _core.with_node_types(graph._core, labels, observer)
 
 
 def build_graph(source: Any, options: Options, observer: Observer) -> Graph:
@@ -197,35 +137,23 @@ def build_graph(source: Any, options: Options, observer: Observer) -> Graph:
         if options.get("weighted"):
             raise ValueError("weight=None and weighted=True contradict each other")
         options["weighted"] = False
+    types = options.pop("node_types") if hasattr(options.get("node_types"), "items") else None
+    earlier_notes = len(observer.notes)
     paths = [source] if isinstance(source, str | os.PathLike) else source
     if (
         isinstance(paths, list)
         and paths
         and all(isinstance(path, str | os.PathLike) for path in paths)
     ):
-        for key in ("source", "target", "weight"):
-            options[key] = str(options.get(key) or "")
-        return Graph(_core.read_graph(list(map(os.fspath, paths)), encode(options), observer))
-    options = {name: value for name, value in options.items() if value is not None}
-    asked_weight = "weight" in options and options.get("weighted") is None
-    edges = _edges_of(source, options, observer)
-    for name in options.keys() - {
-        "directed",
-        "weighted",
-        "min_weight",
-        "bipartite",
-        "node_list",
-        "threads",
-        "workers",
-    }:
-        raise TypeError(f"{name} does not apply to this kind of graph")
-    settings = edges.declared | ({"weighted": True} if asked_weight else {}) | options
-    ignored = settings.get("weighted") is False and "min_weight" not in settings
-    weights = np.ascontiguousarray(() if ignored else edges.weights, np.float64)
-    ends = np.ascontiguousarray(edges.ends, np.uint32).ravel()
-    core = _core.make_graph(edges.names.core, ends, weights, encode(settings), observer)
-    renamed = len(core.names) != len(edges.names.core) or "node_list" in settings
-    return Graph(core, None if renamed else edges.names)
+        for role in ROLES:
+            options[role] = str(options.get(role) or "")
+        graph = Graph(_core.read_graph(list(map(os.fspath, paths)), encode(options), observer))
+    else:
+        graph = _from_memory(source, options, observer)
+    if types is not None:
+        graph._core = _with_types(graph, types, observer)
+    graph._decisions = observer.notes[earlier_notes:]
+    return graph
 
 
 def graph_from(source: Any, options: Options, observer: Observer) -> Graph:
@@ -237,7 +165,7 @@ def graph_from(source: Any, options: Options, observer: Observer) -> Graph:
     return build_graph(source, take(options, _core.reading_options()), observer)
 
 
-def read_graph(source: Any, **options: Any) -> Graph:
+def read_graph(source: Any, /, **options: Any) -> Graph:
     """A graph from paths, NetworkX, igraph, SciPy, pandas, Polars, Arrow, PyG or rows of edges."""
     return build_graph(source, options, Observer(options))
 

@@ -57,6 +57,15 @@ class Names:
         except ValueError as error:
             raise KeyError(str(error)) from None
 
+    def behind(self, core: _core.Names) -> "Names":
+        """Other names, which stand for these objects wherever they have the same text."""
+        objects = dict(zip(self.core.tolist(), self.objects, strict=True))
+        return Names(core, [objects.get(text, text) for text in core.tolist()])
+
+    def _row_on(self, side: str, name: Hashable) -> int:
+        prefixed = self.index.get(f"{side}:{name}")
+        return self.row(name) if prefixed is None else prefixed
+
     def rows(self, names: Iterable[Hashable] | None) -> NDArray[np.uint32]:
         if names is None:
             return np.arange(len(self.core), dtype=np.uint32)
@@ -71,7 +80,10 @@ class Names:
         listed = plain_list(pairs)
         if any(isinstance(pair, str) for pair in listed):
             raise ValueError("each pair is two names")
-        return [[self.row(source), self.row(target)] for source, target in listed]
+        return [
+            [self._row_on("left", source), self._row_on("right", target)]
+            for source, target in listed
+        ]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Names.of, (self.objects,)

@@ -9,10 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from . import _core
-from ._calls import Observer
-from ._graph import build_graph, edge_columns
+from ._calls import Observer, encode
+from ._graph import ROLES, from_table
 from ._names import Names
+from ._tables import Table, table_of
 
+_SAMPLED_ROWS = 1000
 _VALUES_PER_GROUP = 1 << 23
 
 
@@ -38,32 +40,42 @@ def _read_columns(files: list[str], columns: list[str]) -> Any:
     return pa.Table.from_batches(pieces)
 
 
-def read_graph(files: list[str], settings: str, threads: int) -> tuple[_core.Graph, list[str]]:
+class _Collector(Observer):
+    """Keeps the warnings for the library, which knows who is listening."""
+
+    def __init__(self) -> None:
+        super().__init__({"quiet": True})
+        self.warnings: list[str] = []
+
+    def warn(self, text: bytes) -> None:
+        self.warnings.append(text.decode(errors="replace"))
+
+
+def read_graph(
+    files: list[str], settings: str, threads: int
+) -> tuple[_core.Graph, tuple[list[str], list[str]]]:
     options = {
         name: value
         for name, value in json.loads(settings).items()
         if value not in ("", "auto", None)
-    }
-    observer = Observer({"quiet": True})
+    } | {"threads": threads}
+    observer = _Collector()
     try:
-        first = next(_batches(files, 1), None)
+        first = next(_batches(files, _SAMPLED_ROWS), None)
         if first is None:
             raise ValueError("there is no edge in it")
-        header = first.schema.names
-        chosen = edge_columns(header, [column[0].as_py() for column in first], options)
-        used = [name for name in chosen if name is not None]
-        named = zip(("source", "target", "weight"), chosen[:3], strict=True)
-        roles = {role: name for role, name in named if name is not None}
-        graph = build_graph(
-            _read_columns(files, used), options | roles | {"threads": threads}, observer
+        top = table_of(first, "")
+        top.has_more = sum(pyarrow.parquet.read_metadata(file).num_rows for file in files) > len(
+            first
         )
+        plan = _core.plan_edges(top.sample(), encode(top.options_for(options, ROLES)), observer)
+        used = {*plan.ends, plan.weight, plan.direction} if plan.ends else range(len(top.header))
+        read = _read_columns(files, [name for i, name in enumerate(top.header) if i in used])
+        columns = [read[name] if i in used else None for i, name in enumerate(top.header)]
+        graph = from_table(Table(columns, top.header), plan, options, observer)
     except (ValueError, TypeError, KeyError, OSError) as error:
         raise ValueError(f"{files[0]}: {error}") from None
-    unused = [name for name in header if name not in used]
-    return graph._core, [
-        f"{len(files)} Parquet files; columns used: {used}; not used: {unused}",
-        *observer.notes,
-    ]
+    return graph._core, ([f"{len(files)} Parquet files", *observer.notes], observer.warnings)
 
 
 def write_vectors(vectors: _core.Vectors, descriptor: int) -> None:

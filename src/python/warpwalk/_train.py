@@ -54,13 +54,21 @@ def node2vec(graph: Any = None, **options: Any) -> Embedding:
         raise TypeError("give a graph, or walks")
     observer = Observer(options)
     read = None if graph is None else graph_from(graph, options, observer)
+    start = options.get("init")
+    core = None if read is None else read._core
+    # The start goes through a file of vectors, which has no sides.
+    if core and isinstance(start, Embedding) and start._model and options.get("walks") is None:
+        core = start._model.rename(core)
     with _as_files(options) as seen:
         sequences = os.fspath(options.pop("walks", None) or "")
-        model = _core.train(
-            None if read is None else read._core, sequences, encode(options), observer
-        )
+        model = _core.train(core, sequences, encode(options), observer)
     if read is not None:
-        return Embedding._of_model(model, read._names)
+        renamed = start is not None and model.sides().size > 0
+        embedding = Embedding._of_model(
+            model, read._ids.behind(model.vectors.names) if renamed else read._names
+        )
+        embedding._ids = read._ids
+        return embedding
     names = model.vectors.names
     return Embedding._of_model(
         model, Names(names, [seen[text] for text in names.tolist()] if seen else None)

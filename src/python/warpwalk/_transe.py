@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._calls import Observer, Options, Path, encode, take
-from ._columns import header_of, is_table, number_columns, rows_of, with_numbered_columns
+from ._columns import number_columns
 from ._embedding import Embedding, embedding_of
 from ._names import Names, text_of
+from ._tables import is_table, table_of
 
 _PARTS = ("head", "relation", "tail")
 _READING = [*_PARTS, "delimiter", "header", "comments"]
@@ -24,18 +25,9 @@ def _triples(
 ) -> tuple[_core.KnowledgeGraph, Names | None, Names | None]:
     if isinstance(source, str | os.PathLike):
         return _core.read_triples(os.fspath(source), encode(reading), observer), None, None
-    if is_table(source):
-        header = header_of(source)
-        asked = with_numbered_columns(reading, _PARTS, header)
-        chosen = _core.choose_triple_columns(list(map(str, header)), encode(asked))
-        columns = [source[header[column]] for column in chosen]
-    elif isinstance(source, np.ndarray):
-        columns = list(source.T)
-    else:
-        listed = rows_of(source, (3,), "a triple is a head, a relation and a tail")
-        columns = [np.fromiter(column, object) for column in zip(*listed, strict=True)]
-    if len(columns) != 3:
-        raise ValueError("a triple is a head, a relation and a tail")
+    table = table_of(source, "a triple is a head, a relation and a tail")
+    plan = _core.plan_triples(table.sample(), encode(table.options_for(reading, _PARTS)))
+    columns = [table.column(place, plan.first_row) for place in plan.ends]
     ends, entities = number_columns(columns[0], columns[2], observer)
     links, relations = number_columns(columns[1], columns[1], observer)
     rows = np.column_stack([ends[::2], links[::2], ends[1::2]])
