@@ -22,9 +22,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       warpwalk::read_triples(path, {}, 1);
     } else if (data[0] == 'l') {
       warpwalk::read_labels(path);
+    } else if (data[0] == 'n') {
+      warpwalk::read_graph(path, {.count_repeats = true, .node_types = path}, 1);
     } else {
-      warpwalk::describe(warpwalk::read_graph(
-          path, {.format = data[0] == 'a' ? "adjlist" : "auto", .bipartite = data[0] == 'b'}, 1));
+      const char* format = data[0] == 'a'   ? "adjlist"
+                           : data[0] == 's' ? "sif"
+                           : data[0] == 'm' ? "matrix"
+                                            : "auto";
+      const auto bipartite = data[0] == 'b' ? std::optional(true) : std::nullopt;
+      warpwalk::describe(warpwalk::read_graph(path, {.format = format, .bipartite = bipartite}, 1));
     }
   } catch (const warpwalk::InputError&) {
     // Refusals still count as right.

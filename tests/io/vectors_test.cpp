@@ -65,13 +65,34 @@ TEST(Vectors, OtherToolsFiles) {
   const Scratch scratch;
   for (const char* text :
        {"2 2\r\na 1 2 \r\nb 3 4.5 \r\n", "a 1 2\nb 3 4.5\n", ",0,1\na,1,2\nb,3,4.5\n",
-        "id,0,1\na,1,2\nb,3,4.5\n", "a\t1\t2\nb\t3\t4.5", "n;x;y\na;1;2\nb;3;4,5\n"}) {
+        "id,0,1\na,1,2\nb,3,4.5\n", "a\t1\t2\nb\t3\t4.5", "n;x;y\na;1;2\nb;3;4,5\n",
+        "a;1,0;2,0\nb;3,0;4,5\n", ",gene,x0,x1\n0,a,1,2\n1,b,3,4.5\n",
+        "name,x1,x10\na,1,2\nb,3,4.5\n", "0,1,2\na,1,2\nb,3,4.5\n",
+        "x0,x1,label,id\n1,2,7,a\n3,4.5,7,b\n",
+        "nodeId,embedding\na,\"[1, 2]\"\nb,\"[3.\n 4.5]\"\n",
+        "\"V1\" \"V2\"\n\"a\" 1 2\n\"b\" 3 4.5\n"}) {
     const Vectors read = read_vectors(scratch.write("v", text));
     EXPECT_THAT(names_of(read.names()), ElementsAre("a", "b")) << text;
     EXPECT_THAT(values_of(read), ElementsAre(1, 2, 3, 4.5)) << text;
   }
   EXPECT_THAT(values_of(read_vectors(scratch.write("v.csv", "sep=;\nTitle\nname;x\na;1,5\n"))),
               ElementsAre(1.5));
+  for (const char* text :
+       {"0.5 1\n2 3\n", "0,1\n0.5,1\n2,3\n", "x,y\n0.5,1\n2,3\n", ",0,1\n0,0.5,1\n1,2,3\n"}) {
+    const Vectors read = read_vectors(scratch.write("v", text));
+    EXPECT_THAT(names_of(read.names()), ElementsAre("0", "1")) << text;
+    EXPECT_THAT(values_of(read), ElementsAre(0.5, 1, 2, 3)) << text;
+  }
+  EXPECT_THAT(names_of(read_vectors(scratch.write("v", "0704.1000 1 2\n0704.1001 3 4\n")).names()),
+              ElementsAre("0704.1000", "0704.1001"));
+  for (const char* header : {"id,x0,x1,x10,x2", "id,a0,a1,b0,b1"})
+    EXPECT_EQ(
+        read_vectors(scratch.write("v", header + std::string("\na,.1,.2,.3,.4\n"))).dimensions(),
+        4);
+  EXPECT_REFUSED(read_vectors(scratch.write("v.csv", "name,x0,x1\na,,1\nb,1,1\n")),
+                 ":2: a value is missing");
+  EXPECT_REFUSED(read_vectors(scratch.write("v", "gene,protein,x0,x1\na,c,1,2\nb,d,3,4\n")),
+                 "heading `name`");
   EXPECT_REFUSED(read_vectors(scratch.write("v", "3 2\na 1 2\n")), "claims 3");
   EXPECT_REFUSED(read_vectors(scratch.write("v", "2 2\na 1 2\na 1 2\n")), ":3: the name");
   EXPECT_REFUSED(read_vectors(scratch.write("v", "2 2\na 1 2\nb 1\n")), ":3: the line has 1");

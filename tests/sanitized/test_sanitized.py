@@ -26,6 +26,7 @@ recommend g.txt --pairs g.txt --score katz -o scores.tsv
 cluster v.txt --clusters 4 --labels labels.txt --graph g.txt
 cluster g.txt --method spectral --clusters 4
 evaluate nodes v.txt labels.txt --repeats 1
+train weighted.csv -o v.{{type}}.txt {SHORT} --bipartite --count-repeats --node-types labels.txt
 evaluate links weighted.csv --bipartite {SHORT}
 tune weighted.csv --p-values 1 --q-values 1,2 {SHORT}
 report m.model --graph g.txt --labels labels.txt -o page.html --max-points 300
