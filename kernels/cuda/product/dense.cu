@@ -76,8 +76,8 @@ __global__ void __launch_bounds__(kThreads) multiply_tiles(DenseProduct product)
   for (uint32_t i = 0; i < kOwn; ++i) {
     const uint32_t row = first_row + own_row + i;
     if (row >= product.rows || first_column + own_column >= product.stride) continue;
-    *reinterpret_cast<float4*>(product.result + (slab * product.rows + row) * product.stride +
-                               first_column +
+    *reinterpret_cast<float4*>(product.result +
+                               (size_t{slab} * product.rows + row) * product.stride + first_column +
                                own_column) = {sums[i][0], sums[i][1], sums[i][2], sums[i][3]};
   }
 }
