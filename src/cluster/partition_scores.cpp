@@ -8,6 +8,7 @@
 #include "evaluate/labelled.h"
 #include "graph/name_table.h"
 #include "graph/reshape.h"
+#include "graph/sides.h"
 #include "warpwalk/cluster.h"
 
 namespace warpwalk {
@@ -33,7 +34,8 @@ std::vector<uint32_t> Clustering::sizes() const {
 }
 
 double modularity(const Graph& graph, const Clustering& clustering) {
-  const std::vector<uint32_t> row_of = match_names(graph.names, clustering.names);
+  const std::vector<uint32_t> row_of =
+      match_names(names_after(graph, clustering.names, {}), clustering.names);
   const auto cluster_of = [&](uint32_t node) {
     if (row_of[node] != kNoNode) return clustering.cluster[row_of[node]];
     throw InputError(

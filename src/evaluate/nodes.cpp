@@ -8,10 +8,33 @@
 #include "evaluate/logistic.h"
 #include "evaluate/spread.h"
 #include "graph/lookup.h"
+#include "graph/sides.h"
 #include "warpwalk/options.h"
 
 namespace warpwalk {
 namespace {
+
+constexpr std::string_view kSideAdvice =
+    "; write left: or right: before the labels' names, or score one side's vectors, which `train "
+    "-o 'v.{type}.txt'` writes";
+
+bool is_on_a_side(const Lookup& lookup, std::string_view id) {
+  return std::ranges::any_of(kSidePrefixes, [&](std::string_view prefix) {
+    return lookup.find(std::string(prefix).append(id)) != kNoNode;
+  });
+}
+
+/// After an update, "17" may be an old item and "left:17" a new user.
+void warn_of_shared_ids(const Names& names, const Labels& labels, const Monitor& monitor) {
+  const NameTable labelled(labels.names);
+  for (uint32_t row = 0; row < names.size(); ++row) {
+    const std::string_view name = names[row];
+    const std::string_view id = own_id(name, name.starts_with(kSidePrefixes[0]) ? 0 : 1);
+    if (id == name || labelled.find(id) == kNoNode || labelled.find(name) != kNoNode) continue;
+    return monitor.warn(fmt::format("the label of {} does not go to {}{}", in_quotes(id),
+                                    in_quotes(name), kSideAdvice));
+  }
+}
 
 constexpr uint32_t kMostClasses = 10'000;
 constexpr uint32_t kClassesPerTask = 24;
@@ -78,8 +101,9 @@ Labelled::Labelled(const Labels& labels, const Names& names, const std::vector<b
   if (rows.empty()) {
     throw InputError(
         fmt::format("no labelled name has a vector: the labels have names such as {}, and the "
-                    "vectors such as {}",
-                    in_quotes(labels.names[0]), in_quotes(names[0])));
+                    "vectors such as {}{}",
+                    in_quotes(labels.names[0]), in_quotes(names[0]),
+                    is_on_a_side(lookup, labels.names[0]) ? kSideAdvice : ""));
   }
   if (class_count() < 2)
     throw InputError(fmt::format("the labels have only one class, {}",
@@ -117,6 +141,7 @@ F1 classify(const Vectors& vectors, const Labelled& labelled, std::span<const ui
 NodeScores evaluate_nodes(const Vectors& vectors, const Labels& labels,
                           const ClassifyOptions& options, const Monitor& monitor) {
   validate(options);
+  warn_of_shared_ids(vectors.names(), labels, monitor);
   std::optional<Phase> phase(std::in_place, monitor, "matching labels");
   const Labelled labelled(labels, vectors);
   if (labelled.class_count() > kMostClasses || labelled.class_count() == labelled.size()) {

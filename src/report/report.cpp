@@ -9,6 +9,7 @@
 #include "base/files/extensions.h"
 #include "base/files/output.h"
 #include "graph/name_table.h"
+#include "graph/sides.h"
 #include "report/layout.h"
 #include "report_assets.h"
 #include "warpwalk/cluster.h"
@@ -88,7 +89,11 @@ void add_labels(Json& data, const Vectors& vectors, const Names& shown, const La
       Json{{"name", "label"}, {"groups", groups}, {"of", first_of}, {"all", labels_of}});
 }
 
-void add_graph(Json& data, const Names& shown, const Graph& graph) {
+void add_graph(Json& data, const Names& all, const Names& shown, Graph graph) {
+  graph.names = names_after(graph, all, {});
+  if (std::ranges::count(match_names(graph.names, all), kNoNode) == graph.nodes())
+    throw InputError(
+        "no node of the graph has a vector; read it with the options that trained them");
   data["graph"] = Json::parse(to_json(graph));
   std::map<size_t, uint32_t> degrees;
   for (uint32_t node = 0; node < graph.nodes(); ++node) ++degrees[graph.neighbors(node).size()];
@@ -144,7 +149,7 @@ void write_report(const Vectors& vectors, const std::string& path, const ReportE
   add_map(data, shown, options, monitor);
   if (extras.labels != nullptr)
     add_labels(data, vectors, shown.names(), *extras.labels, options, monitor);
-  if (extras.graph != nullptr) add_graph(data, shown.names(), *extras.graph);
+  if (extras.graph != nullptr) add_graph(data, vectors.names(), shown.names(), *extras.graph);
   output.write(fmt::format(
       "{}<script id=\"data\" "
       "type=\"application/json\">{}</script>\n<script>{}</script>\n<script>{}</script>\n",
