@@ -83,3 +83,10 @@ def test_the_names_beside_packed_vectors_are_found(warpwalk):
     (warpwalk.folder / "v.tsv.xz").write_bytes(lzma.compress(files["v.tsv"]))
     for packed in ("v.zip/v.tsv", "v.tsv.xz"):
         assert warpwalk(f"neighbors {packed}") == warpwalk("neighbors v.tsv")
+
+
+@pytest.mark.parametrize("path", ["g.tgz", "g.tgz/g.txt"])
+def test_a_changed_byte_in_a_gzipped_tar_is_found(warpwalk, path):
+    packed = gzip.compress(tarred({"g.txt": b"ann bo\n"}) + bytes(1 << 19), compresslevel=0)
+    (warpwalk.folder / "g.tgz").write_bytes(packed.replace(b"ann bo", b"amn bo"))
+    assert "damaged" in warpwalk(f"info {path}", status=2)

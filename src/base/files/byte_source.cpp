@@ -152,13 +152,14 @@ void ByteSource::open_archive() {
 
 bool ByteSource::next_member(std::string& member) {
   std::vector<char> skipped(kBlockBytes);
-  for (;;) {
+  while (!past_last_member_) {
     // libarchive's own skipping would unpack any amount.
     while (in_member_) read_inner(skipped);
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(inner_.get(), &entry);
     if (outer_fault_) std::rethrow_exception(outer_fault_);
-    if (status == ARCHIVE_EOF) return false;
+    past_last_member_ = status == ARCHIVE_EOF;
+    if (past_last_member_) break;
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail("it is cut short or damaged");
     count_unpacked(kSignatureBytes);
     in_member_ = true;
@@ -176,6 +177,7 @@ bool ByteSource::next_member(std::string& member) {
     if (member == chosen_member_ || (!empty && std::ranges::none_of(name, is_beside_the_data)))
       return true;
   }
+  return false;
 }
 
 std::size_t ByteSource::read(std::span<char> bytes) {
@@ -186,8 +188,19 @@ std::size_t ByteSource::read(std::span<char> bytes) {
   }
   std::size_t filled = 0;
   while (filled < bytes.size() && in_member_) filled += read_inner(bytes.subspan(filled));
-  if (!in_member_) expect_one_file();
+  if (!in_member_) {
+    expect_one_file();
+    verify_tar();
+  }
   return filled;
+}
+
+// A tar has no checksum of its data. That of its compression comes only at the very end.
+void ByteSource::verify_tar() {
+  if ((archive_format(inner_.get()) & ARCHIVE_FORMAT_BASE_MASK) != ARCHIVE_FORMAT_TAR) return;
+  for (std::string member; next_member(member);) {
+  }
+  while (const std::size_t got = read_outer(lent_)) count_unpacked(got);
 }
 
 void ByteSource::expect_one_file() {

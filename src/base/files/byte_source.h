@@ -38,6 +38,7 @@ class ByteSource {
   void open_archive();
   /// Moves to the archive's next file of data, and sets `member` to its name.
   bool next_member(std::string& member);
+  void verify_tar();
   void count_unpacked(std::size_t bytes);
 
   std::string path_;
@@ -52,6 +53,7 @@ class ByteSource {
   std::uint64_t outer_bytes_ = 0;
   std::uint64_t unpacked_bytes_ = 0;
   bool in_member_ = false;
+  bool past_last_member_ = false;
 };
 
 /// Whether the file exists, on disk or in an archive.
