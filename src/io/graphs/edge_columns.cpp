@@ -152,6 +152,11 @@ std::optional<Declared> parse_edge_type(std::string_view field) {
   return word.empty() ? std::optional(Declared::kNothing) : std::nullopt;
 }
 
+bool holds_directions(const TableLayout& layout, std::size_t column) {
+  return layout.values(column).all(
+      [](std::string_view field) { return parse_edge_type(field).has_value(); });
+}
+
 void check_guessed_weight(std::string_view field, std::optional<double> value) {
   if (!value) {
     throw BadValue(fmt::format(
@@ -206,8 +211,7 @@ EdgeColumns choose_edge_columns(const TableLayout& layout, GraphBuilder& builder
   const auto type = layout.find(kTypeNames);
   // Neo4j's :TYPE names a relationship, which may well be DIRECTED.
   if (type && layout.header[*type].find(':') == std::string::npos &&
-      layout.values(*type).all(
-          [](std::string_view field) { return parse_edge_type(field).has_value(); }))
+      holds_directions(layout, *type))
     columns.type = type;
   return columns;
 }

@@ -45,5 +45,6 @@ void check_guessed_weight(std::string_view field, std::optional<double> value);
 
 /// Nothing for a field that is not one of Gephi's words.
 std::optional<Declared> parse_edge_type(std::string_view field);
+bool holds_directions(const TableLayout& layout, std::size_t column);
 
 }  // namespace warpwalk

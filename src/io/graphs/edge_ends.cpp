@@ -167,9 +167,8 @@ Guess guess_from_names(const TableLayout& layout) {
 }
 
 [[noreturn]] void ask_for_ends(const TableLayout& layout, std::optional<Ends> likeliest) {
-  std::string text = fmt::format("it is not clear which columns are the ends of an edge; {} {}. ",
-                                 layout.header.empty() ? "the first row is" : "the columns are",
-                                 layout.list_columns());
+  std::string text = fmt::format("it is not clear which columns are the ends of an edge; {}. ",
+                                 layout.present_columns());
   if (!layout.has_options) throw BadValue(text + "Give them the headings source and target");
   const bool matrix = could_be_matrix(layout);
   if (matrix && (has_matrix_cells(layout) || (has_matrix_labels(layout) && !twin_columns(layout))))

@@ -10,7 +10,6 @@
 namespace warpwalk {
 namespace {
 
-bool is_value(const std::string& field) { return is_number(field) || is_missing(field); }
 bool is_zero(const std::string& field) {
   return is_missing(field) ||
          (is_number(field) && field.find_first_of("123456789") >= field.find_first_of("eE") &&
@@ -157,7 +156,9 @@ bool could_be_matrix(const TableLayout& layout) {
 }
 
 bool has_matrix_cells(const TableLayout& layout) {
-  return could_be_matrix(layout) && (Cells(layout).are_sparse() || Cells(layout).are_adjacency());
+  if (!is_wide_enough(layout)) return false;
+  const Cells cells(layout);
+  return cells.are_numbers() && (cells.are_sparse() || cells.are_adjacency());
 }
 
 MatrixShape matrix_shape(const TableLayout& layout) {
@@ -167,8 +168,9 @@ MatrixShape matrix_shape(const TableLayout& layout) {
 }
 
 bool has_matrix_labels(const TableLayout& layout) {
-  return layout.width > 3 && Cells(layout).has_both_labels() &&
-         (Cells(layout).has_text_labels() || layout.header.empty());
+  if (layout.width <= 3) return false;
+  const Cells cells(layout);
+  return cells.has_both_labels() && (cells.has_text_labels() || layout.header.empty());
 }
 
 std::optional<MatrixShape> find_matrix(const TableLayout& layout, const ReadOptions& options) {

@@ -30,8 +30,10 @@ FramePlan plan_edges(const FrameSample& sample, const ReadOptions& options,
   if (layout.sample.empty()) throw InputError("the table has no rows");
   FramePlan plan{.first_row = sample.rows.size() - layout.sample.size()};
   std::optional<MatrixShape> matrix;
-  if (!sample.row_labels.empty() && could_be_matrix(with_index(sample, request)))
-    matrix = find_matrix(with_index(sample, request), options);
+  if (!sample.row_labels.empty()) {
+    const TableLayout indexed = with_index(sample, request);
+    if (could_be_matrix(indexed)) matrix = find_matrix(indexed, options);
+  }
   plan.labels_in_index = matrix.has_value();
   if (!matrix) matrix = find_matrix(layout, options);
   if (matrix) {

@@ -24,8 +24,7 @@ constexpr std::array<std::string_view, 11> kOwnerNames{"id",       "node",   "no
 [[noreturn]] void ask(const TableLayout& layout, std::string_view what, std::string_view option,
                       size_t likeliest) {
   throw BadValue(fmt::format(
-      "it is not clear which column holds the {}; {} {}. {}", what,
-      layout.header.empty() ? "the first row is" : "the columns are", layout.list_columns(),
+      "it is not clear which column holds the {}; {}. {}", what, layout.present_columns(),
       layout.has_options
           ? fmt::format("The likeliest is {} {}{}", option, layout.argument(likeliest),
                         what == "labels"

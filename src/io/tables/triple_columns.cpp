@@ -43,8 +43,7 @@ size_t likeliest_relation(const TableLayout& layout) {
 [[noreturn]] void ask(const TableLayout& layout, std::string_view cause,
                       const std::vector<size_t>& likeliest) {
   throw BadValue(fmt::format(
-      "{}; {} {}. {}", cause, layout.header.empty() ? "the first row is" : "the columns are",
-      layout.list_columns(),
+      "{}; {}. {}", cause, layout.present_columns(),
       likeliest.empty()
           ? "Choose them with --head, --relation and --tail"
           : fmt::format("The likeliest are --head {} --relation {} --tail {}. If they are in the "
@@ -70,10 +69,7 @@ std::array<size_t, 3> choose_triple_columns(const TableLayout& layout,
     for (const std::string_view& name : names) {
       // Gephi's Type is an edge's direction.
       const auto column = layout.find({&name, 1});
-      const auto is_direction = [](std::string_view field) {
-        return parse_edge_type(field).has_value();
-      };
-      if (column && !layout.values(*column).all(is_direction)) return column;
+      if (column && !holds_directions(layout, *column)) return column;
     }
     return std::optional<size_t>();
   };

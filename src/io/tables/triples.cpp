@@ -146,7 +146,7 @@ class TripleReader {
          [&](RowScanner& rows) -> std::optional<NamedTriple> {
            if (rows.marked()) return std::nullopt;
            const auto names = parse_statement(rows);
-           literals += names ? 0 : 1;
+           if (!names) ++literals;
            return names;
          });
     how_ = fmt::format("N-Triples; {} literals left out", literals.load());

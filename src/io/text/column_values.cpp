@@ -6,20 +6,13 @@
 #include "io/text/weights.h"
 
 namespace warpwalk {
-namespace {
 
-std::optional<double> number_in(std::string_view field) {
-  std::string pointed(field);
-  std::ranges::replace(pointed, ',', '.');
-  return parse_number(pointed);
-}
+bool is_number(std::string_view field) { return parse_with_comma(field).has_value(); }
 
-}  // namespace
-
-bool is_number(std::string_view field) { return number_in(field).has_value(); }
+bool is_value(std::string_view field) { return is_number(field) || is_missing(field); }
 
 bool is_fraction(std::string_view field) {
-  const double value = number_in(field).value_or(0);
+  const double value = parse_with_comma(field).value_or(0);
   return value != std::floor(value);
 }
 

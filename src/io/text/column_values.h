@@ -14,6 +14,8 @@ using Row = std::vector<std::string>;
 
 /// A number, with either decimal mark.
 bool is_number(std::string_view field);
+/// A number, or the mark of a missing one.
+bool is_value(std::string_view field);
 bool is_fraction(std::string_view field);
 /// A date, as text or as a number such as 20240131, or a Unix time.
 bool is_time(std::string_view field);

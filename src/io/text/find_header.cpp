@@ -87,7 +87,6 @@ class HeaderFinder {
   }
 
  private:
-  static bool is_value(const std::string& field) { return is_number(field) || is_missing(field); }
   std::size_t filled(const Row& row) const { return filled_width(row, layout_.dialect.delimiter); }
   ColumnValues below(std::size_t index, std::size_t column) const {
     // A header may come again further down.

@@ -91,6 +91,10 @@ std::string TableLayout::list_columns() const {
                      shown.size() > kMostListed ? " and more" : "");
 }
 
+std::string TableLayout::present_columns() const {
+  return (header.empty() ? "the first row is " : "the columns are ") + list_columns();
+}
+
 std::string TableLayout::describe() const {
   return fmt::format("split at {}{}, {}{}", delimiter_name(dialect.delimiter),
                      dialect.delimiter == kDoubleColon ? "" : "s",

@@ -66,6 +66,8 @@ struct TableLayout {
   std::string argument(std::size_t column) const;
   /// Their names, or else their values in the first row.
   std::string list_columns() const;
+  /// The same as a clause: "the columns are" or "the first row is", and the list.
+  std::string present_columns() const;
   std::string describe() const;
 
   /// Whether the scanner's row is data: not a comment, and not the header again. Throws BadValue

@@ -16,13 +16,13 @@ bool could_be_thousands(std::string_view field) {
   return comma >= 1 && comma <= 3 && field.size() == comma + 4 && field[0] != '0';
 }
 
+}  // namespace
+
 std::optional<double> parse_with_comma(std::string_view field) {
   std::string pointed(field);
   std::ranges::replace(pointed, ',', '.');
   return parse_number(pointed);
 }
-
-}  // namespace
 
 bool DecimalMark::proves_comma(std::string_view field) {
   return field.find(',') != std::string_view::npos && !could_be_thousands(field) &&

@@ -23,6 +23,9 @@ struct DecimalMark {
   static bool proves_comma(std::string_view field);
 };
 
+/// A number whose decimal mark is a point or a comma.
+std::optional<double> parse_with_comma(std::string_view field);
+
 /// Whether the field is empty, or is how some program writes a value that is not there.
 bool is_missing(std::string_view field);
 

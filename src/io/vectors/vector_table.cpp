@@ -19,9 +19,7 @@ float parse_value(std::string_view field) {
   const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
   if (error == std::errc() && end == field.data() + field.size()) return value;
   // No program groups the thousands of a coordinate, so a comma is its decimal mark.
-  std::string pointed(field);
-  std::ranges::replace(pointed, ',', '.');
-  if (const auto number = parse_number(pointed)) return static_cast<float>(*number);
+  if (const auto number = parse_with_comma(field)) return static_cast<float>(*number);
   throw BadValue(field.empty() ? "a value is missing" : in_quotes(field) + " is not a number");
 }
 
@@ -238,7 +236,7 @@ Vectors read_vector_table(Input& input, const std::optional<Names>& names, unsig
   if (layout.header.empty() && !layout.sample.empty()) {
     const Row top = layout.sample[0];
     const auto is_text = [](const std::string& field) {
-      return !is_number(field) && !is_missing(field) && !is_list(field);
+      return !is_value(field) && !is_list(field);
     };
     if (is_numbering(layout) || top[0].empty() ||
         (top.size() > 1 && std::all_of(top.begin() + 1, top.end(), is_text))) {
